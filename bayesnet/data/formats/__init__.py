@@ -1,0 +1,1 @@
+"""One reader a file format. Each turns a `File` into `Records`."""

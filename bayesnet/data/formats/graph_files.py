@@ -1,0 +1,80 @@
+"""GML, GraphML and GEXF, through igraph's and NetworkX's readers."""
+
+import html
+import io
+import re
+import tempfile
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from bayesnet.data.edge_table import Choices
+from bayesnet.data.formats.files import File, parsing
+from bayesnet.data.graphs import igraph_records, named_by, networkx_records, with_modes
+from bayesnet.data.records import Records, choose_network
+from bayesnet.data.values import whole_if_possible
+
+
+def read_gml(file: File, choices: Choices) -> Records:
+    import igraph  # NetworkX refuses repeated edges and text outside ASCII
+
+    choose_network([""], choices.network)
+    with tempfile.TemporaryDirectory() as folder, parsing("GML"), warnings.catch_warnings():
+        warnings.simplefilter("ignore", RuntimeWarning)  # about drawing attributes and entities
+        path = Path(folder, "network.gml")
+        # igraph decodes a few entities only, so all are shielded from it and decoded below.
+        path.write_text(file.text.replace("&", "&amp;"), encoding="utf-8")
+        graph = igraph.Graph.Read_GML(str(path))
+    for name in graph.vs.attributes():
+        values = graph.vs[name]
+        if all(isinstance(value, str) for value in values):
+            graph.vs[name] = [
+                re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), value) or None for value in values
+            ]
+        else:
+            graph.vs[name] = whole_if_possible(np.array(values, dtype=float)).tolist()
+    for name in graph.es.attributes():
+        # igraph gives NaN for a number that an edge leaves out.
+        graph.es[name] = [None if value != value else value for value in graph.es[name]]
+    records = igraph_records(graph, choices.weight)
+    return named_by(records, ["label", "id"]) if isinstance(records.nodes, pd.RangeIndex) else records
+
+
+def read_graphml(file: File, choices: Choices) -> Records:
+    from networkx.readwrite.graphml import GraphMLReader
+
+    data = file.data
+    if b"graphml.graphdrawing.org/xmlns" not in data[:5000]:
+        data = data.replace(b"<graphml", b'<graphml xmlns="http://graphml.graphdrawing.org/xmlns"', 1)
+    with parsing("GraphML"), warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # about ports and untyped keys
+        graphs = list(GraphMLReader(force_multigraph=True)(string=data))
+    names = [str(graph.graph.get("name", f"graph {at}")) for at, graph in enumerate(graphs, 1)]
+    graph = graphs[choose_network(names, choices.network)]
+    for items, defaults in ((graph.nodes, "node_default"), (graph.edges, "edge_default")):
+        for attributes in items.values():
+            attributes.update(graph.graph.get(defaults, {}) | attributes)
+    records = with_modes(networkx_records(graph, choices.weight), "type")
+    # igraph and yEd number the nodes n0, n1... and keep their names in an attribute.
+    generated = all(re.fullmatch(r"n[0-9]+", node) for node in records.nodes)
+    return named_by(records, ["name", "label"]) if generated else records
+
+
+def read_gexf(file: File, choices: Choices) -> Records:
+    import networkx
+
+    choose_network([""], choices.network)
+    # NetworkX knows each version of GEXF under one namespace, and programs write several.
+    data = re.sub(
+        rb'xmlns="[^"]*gexf\.net/[^"]*"', b'xmlns="http://www.gexf.net/1.2draft"', file.data, count=1
+    )
+    with parsing("GEXF"):
+        graph = networkx.read_gexf(io.BytesIO(data))
+    for attributes in graph.nodes.values():
+        attributes.pop("viz", None)
+    if all(label in (node, None) for node, label in graph.nodes(data="label")):
+        for attributes in graph.nodes.values():
+            attributes.pop("label", None)
+    return networkx_records(graph, choices.weight)
