@@ -80,6 +80,8 @@ def _endpoint_columns(names: list[Hashable], choices: Choices) -> tuple[int, int
     source, target = (asked[end] if end in asked else next(free) for end in ("source", "target"))
     if source == target:
         raise InputError(f"source and target are both the column {names[source]!r}. Name two columns.")
+    if len(names) == 2 and not asked and find_column(names, ["weight"]) is not None:
+        raise InputError(f"An edge list needs two columns of nodes, and this has only {listing(names)}.")
     if len(names) > 2 and len(asked) < 2 and not find_endpoints(names) and isinstance(names[0], str):
         notify(
             f"Ties are read from column {names[source]!r} to {names[target]!r}. "

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Hashable, Iterable, Sized
 from itertools import chain, islice
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from bayesnet.data.limits import MAX_NODES, check_size
+from bayesnet.data.notices import notify
 from bayesnet.errors import InputError
 
 PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
@@ -33,6 +35,23 @@ def typed_ids(ids: pd.Index) -> pd.Index:
         return ids
     texts = [str(node) for node in ids.tolist()]
     return as_index(map(int, texts) if all(map(PLAIN_INTEGER.fullmatch, texts)) else texts)
+
+
+def composed(text: str) -> str:
+    """One spelling for each accented letter, which macOS may write as two characters."""
+    return unicodedata.normalize("NFC", text)
+
+
+def point_out_slips(ids: pd.Index) -> None:
+    """Ids stay as typed, but some are more likely a typing slip or a sheet's totals than a node."""
+    if ids.dtype.kind in "iu":
+        return
+    loose = pd.Index([unicodedata.normalize("NFKC", node).casefold().rstrip(".") for node in ids.tolist()])
+    if (alike := loose.duplicated(keep=False)).any():
+        names = ids[alike][loose[alike].argsort()]
+        notify(f"{listing(names, 6)} are read as different nodes. Spell them alike if they are the same.")
+    if (totals := loose.isin(["total", "totals", "grand total", "sum"])).any():
+        notify(f"{listing(ids[totals])} is read as a node. Remove it if it only adds up the others.")
 
 
 def can_name_nodes(labels: Iterable[Any]) -> bool:

@@ -37,9 +37,12 @@ def matrix_records(
         source, target, weight = _entries(matrix)
         return Records(nodes, source, target + height, weight, modes=modes)
     if height != width:
+        odd = [] if rows is None or columns is None else rows.symmetric_difference(columns, sort=False)
         raise InputError(
             f"The matrix has {height} rows and {width} columns, and an adjacency matrix must be square. "
-            "If rows and columns are different kinds of node, pass two_mode=True."
+            + (f"Only one side has {listing(odd)}. " if len(odd) else "")
+            + "If rows and columns are different kinds of node, pass two_mode=True; if this is an edge list, "
+            "name its columns with source= and target=."
         )
     names = rows if rows is not None else columns
     nodes = numbered_ids(height, first_id) if names is None else names
@@ -91,7 +94,7 @@ def _entries(matrix: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def _with_observed_zeros(records: Records) -> Records:
-    """List the zeros that face missing cells, since they are all that an undirected network knows of the pair."""
+    """List the zeros that face missing cells, which an undirected network takes as observed."""
     assert records.weight is not None
     missing = np.isnan(records.weight)
     if not missing.any():
@@ -108,9 +111,8 @@ def _with_observed_zeros(records: Records) -> Records:
 
 def column_positions(rows: pd.Index, columns: pd.Index) -> np.ndarray:
     """The row that each column names, or -1. R writes the column of node `7 up` as `X7.up`, or as `V3`."""
-    if len(rows) == len(columns) and columns.tolist() == [f"V{at + 1}" for at in range(len(rows))]:
-        if set(rows) != set(columns):
-            return np.arange(len(rows))
+    if columns.tolist() == [f"V{at + 1}" for at in range(len(rows))] and set(rows) != set(columns):
+        return np.arange(len(rows))
     texts = [str(row) for row in rows]
     in_r = (re.sub(r"^(?=[\d_])", "X", re.sub(r"[^\w.]", ".", text)) for text in texts)
     lookup: dict[Any, int] = {}

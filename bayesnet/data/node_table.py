@@ -11,10 +11,10 @@ import pandas as pd
 from bayesnet.data.columns import NODE_IDS, find_column
 from bayesnet.data.formats.files import File, naming
 from bayesnet.data.formats.node_file import read_node_file
-from bayesnet.data.ids import as_index, check_unique, listing, typed_ids
+from bayesnet.data.ids import as_index, check_unique, composed, listing, typed_ids
 from bayesnet.data.notices import notify
 from bayesnet.data.records import Records
-from bayesnet.data.values import parse_attribute
+from bayesnet.data.values import is_number, parse_attribute, place
 from bayesnet.errors import InputError
 
 
@@ -26,11 +26,11 @@ def with_node_table(records: Records, nodes: Any) -> Records:
     if isinstance(nodes, str | PathLike):
         with naming(nodes):
             cells = read_node_file(File(nodes), known)
-            table = _indexed(cells, known)
+            table = _indexed(cells, records, known)
             attributes = {name: parse_attribute(cells[name]).array for name in table}
             return _join(records, pd.DataFrame(attributes, index=typed_ids(table.index)), known)
     if isinstance(nodes, pd.DataFrame):
-        return _join(records, _indexed(nodes, known), known)
+        return _join(records, _indexed(nodes, records, known), known)
     if not isinstance(nodes, Iterable):
         raise InputError(f"nodes={nodes!r} is not understood. Give a path, a table or a list of ids.")
     table = pd.DataFrame(index=as_index(nodes))
@@ -42,37 +42,57 @@ def with_node_table(records: Records, nodes: Any) -> Records:
 
 def _spellings(ids: Iterable[Any]) -> pd.Index:
     # Ids are matched as written, since one side may come from a file and the other from memory.
-    return pd.Index([str(node) for node in as_index(ids).tolist()], dtype=object)
+    return pd.Index([composed(str(node)) for node in as_index(ids).tolist()], dtype=object)
 
 
-def _indexed(table: pd.DataFrame, known: pd.Index) -> pd.DataFrame:
-    """The table by id: the candidate column that names most of the network's nodes."""
-    has_index = not isinstance(table.index, pd.RangeIndex) and table.index.name != "line"
+def _indexed(table: pd.DataFrame, records: Records, known: pd.Index) -> pd.DataFrame:
+    """The table with its ids as the index."""
+    at = _id_column(table, records, known)
+    if at is None:
+        return table.set_axis(
+            pd.RangeIndex(len(table)) if table.index.name == "line" else as_index(table.index)
+        )
+    ids = as_index(table.iloc[:, at])
+    if (blank := ids.isna() | (ids == "")).any():
+        raise InputError(f"{place(table, int(blank.argmax()))}: this node has no id. Complete or remove it.")
+    return table.iloc[:, [other for other in range(table.shape[1]) if other != at]].set_axis(ids)
+
+
+def _id_column(table: pd.DataFrame, records: Records, known: pd.Index) -> int | None:
+    """The likeliest column to hold ids among those that name most of the nodes. None is the index."""
+    from_file = table.index.name == "line"
+    has_index = not (from_file or table.index.equals(pd.RangeIndex(len(table))))
     named = [at for name in NODE_IDS if (at := find_column(table.columns, [name])) is not None]
-    candidates: list[int | None] = [*([None] if has_index else []), *named, *range(table.shape[1])]
+    marked: list[int | None] = [*named, *([None] if has_index else [])]
+    # An attribute may hold some ids by chance, so other columns count only if all their values differ.
+    distinct = [at for at in range(table.shape[1]) if table.iloc[:, at].astype(str).is_unique]
+    if records.anonymous:
+        first = _spellings(table.iloc[:, 0]) if distinct[:1] == [0] else None
+        names_rows = first is not None and (_row_order(first) is not None or not any(map(is_number, first)))
+        return marked[0] if marked else 0 if names_rows else None
+    if table.columns[:1].tolist() == ["column_0"]:  # under a blank heading, R and pandas write row numbers
+        distinct = distinct[1:] + distinct[:1]
 
-    def ids(at: int | None) -> pd.Index:
-        return as_index(table.index if at is None else table.iloc[:, at])
+    def coverage(at: int | None) -> float:
+        return float(known.isin(_spellings(table.index if at is None else table.iloc[:, at])).mean())
 
-    def coverage(at: int | None) -> int:
-        # An attribute such as age may hold some ids by chance, so unnamed columns count only if all distinct.
-        trusted = at is None or at in named or (at == 0 and not named) or ids(at).is_unique
-        return int(known.isin(_spellings(ids(at))).sum()) if trusted else -1
+    tiers: list[list[int | None]] = [marked, [*distinct], [] if from_file or marked else [None]]
+    for tier in filter(None, tiers):
+        if len(known) and coverage(best := max(tier, key=coverage)) > 0.5:
+            return best
+    return marked[0] if marked else 0 if table.shape[1] else None
 
-    if not has_index and not named and table.index.name != "line":
-        candidates.insert(0, None)
-    first = candidates[0]
-    best = max(candidates, key=coverage)
-    if coverage(best) < len(known) and 2 * coverage(first) >= coverage(best):
-        best = first
-    if best is not None:
-        table = table.iloc[:, [at for at in range(table.shape[1]) if at != best]].set_axis(ids(best))
-    if table.index.hasnans or "" in table.index:
-        raise InputError("A row of the node table has no id. Complete or remove it.")
-    return table.set_axis(as_index(table.index))
+
+def _row_order(ids: pd.Index) -> np.ndarray | None:
+    """What sorts the ids, if they are the numbers from 0 or 1 in some order."""
+    numbers = pd.to_numeric(_spellings(ids), errors="coerce")
+    counting = any(set(numbers) == set(range(start, start + len(ids))) for start in (0, 1))
+    return np.argsort(numbers) if counting else None
 
 
 def _join(records: Records, table: pd.DataFrame, known: pd.Index) -> Records:
+    if not len(table):
+        raise InputError("The node table has no rows. Check that it is the right one.")
     check_unique(table.index, "the node table")
     if records.anonymous:
         records = _named_by_table(records, table.index)
@@ -104,6 +124,8 @@ def _join(records: Records, table: pd.DataFrame, known: pd.Index) -> Records:
     joined = replace(records, nodes=nodes, node_data=data)
     if records.declares_nodes:
         return joined
+    if len(added):
+        joined = joined.noting(f"only in the node table: {listing(table.index[added])}")
     return _reordered(joined, np.argsort(np.where(rows < 0, len(table), rows), kind="stable"))
 
 
@@ -114,10 +136,8 @@ def _named_by_table(records: Records, ids: pd.Index) -> Records:
         if ids.isin(records.nodes).all() and records.nodes[0] == 1:
             return records
         raise InputError(f"The node table has {len(ids)} rows for {size} unnamed nodes. Give one row a node.")
-    numbers = pd.to_numeric(_spellings(ids), errors="coerce")
-    if any(set(numbers) == set(range(start, start + size)) for start in (0, 1)):
-        ids = ids[np.argsort(numbers)]
-    return replace(records, nodes=ids, anonymous=False)
+    order = _row_order(ids)
+    return replace(records, nodes=ids if order is None else ids[order], anonymous=False)
 
 
 def _reordered(records: Records, order: np.ndarray) -> Records:

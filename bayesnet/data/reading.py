@@ -11,7 +11,7 @@ from bayesnet.data.columns import find_endpoints
 from bayesnet.data.edge_table import Choices
 from bayesnet.data.formats.detect import read_records
 from bayesnet.data.formats.files import File, naming
-from bayesnet.data.ids import as_index, typed_ids
+from bayesnet.data.ids import as_index, point_out_slips, typed_ids
 from bayesnet.data.matrix import column_positions, is_sparse
 from bayesnet.data.network import Network
 from bayesnet.data.node_table import with_node_table
@@ -45,8 +45,10 @@ def read(
     with naming(path):
         records = read_records(File(path), Choices(source, target, weight, two_mode, network))
     records = with_node_table(records, nodes)
+    ids = typed_ids(records.nodes)
+    point_out_slips(ids)
     with naming(path):
-        return Network.from_records(replace(records, nodes=typed_ids(records.nodes)), directed)
+        return Network.from_records(replace(records, nodes=ids), directed)
 
 
 def as_network(data: Any) -> Network:

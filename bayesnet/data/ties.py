@@ -42,7 +42,8 @@ def settle(records: Records, directed: bool | None) -> Ties:
     _check_ties(records, weight)
     direction = stated_direction(records, directed)
     between = source != target
-    loops = int(_is_tie(weight[~between]).sum())
+    looped = source[~between & _is_tie(weight)]
+    loops = len(np.unique(looped))
     if direction and direction.directed and isinstance(records.arcs, np.ndarray):
         edges = ~records.arcs  # among arcs, an edge runs both ways
         source, target = np.append(source, target[edges]), np.append(target, source[edges])
@@ -52,10 +53,11 @@ def settle(records: Records, directed: bool | None) -> Ties:
     if direction is None:
         tied = _is_tie(pairs.weight)
         direction = inferred_direction(pairs.weight[tied], _reverse_weights(pairs, size)[tied])
+    repeats = int(_is_tie(listed.weight).sum() - _is_tie(pairs.weight).sum()) + len(looped) - loops
     if not direction.directed:
-        pairs = _fold(pairs, size)
+        pairs, added = _fold(pairs, size)
+        repeats += added
     tied = _is_tie(pairs.weight)
-    repeats = int(_is_tie(listed.weight).sum() - tied.sum())
     return Ties(
         pairs.keys[tied], pairs.weight[tied], pairs.keys[np.isnan(pairs.weight)], direction, repeats, loops
     )
@@ -103,10 +105,15 @@ def _reverse_weights(pairs: Pairs, size: int) -> np.ndarray:
     return np.where(pairs.keys[at] == reverse, pairs.weight[at], 0.0)
 
 
-def _fold(pairs: Pairs, size: int) -> Pairs:
-    """Join each pair with its reverse: as one tie written twice if they always agree, else as a sum."""
+def _fold(pairs: Pairs, size: int) -> tuple[Pairs, int]:
+    """Join each pair with its reverse: as one tie written twice if they always agree, else as a sum.
+
+    Also counts the ties merged, which the mirror image in a symmetric network is not.
+    """
     returned = _reverse_weights(pairs, size)
     mutual = _is_tie(pairs.weight) & _is_tie(returned)
     source, target = np.divmod(pairs.keys, max(size, 1))
     folded = Pairs(pair_keys(source, target, size, directed=False), pairs.weight)
-    return _merge(folded, add=not same_weights(pairs.weight[mutual], returned[mutual]))
+    agree = same_weights(pairs.weight[mutual], returned[mutual])
+    symmetric = agree and not (_is_tie(pairs.weight) & (returned == 0)).any()
+    return _merge(folded, add=not agree), 0 if symmetric else int(mutual.sum()) // 2

@@ -5,11 +5,13 @@ import re
 import numpy as np
 import pandas as pd
 
+from bayesnet.data.notices import notify
 from bayesnet.errors import InputError
 
 MISSING = ("", "NA", "NaN", "nan", "#N/A")
 TRUTH = {"true": "1", "false": "0"}
 NUMBER = re.compile(r"[-+\u2212]?(?:[0-9][0-9.,'\u2019\u00a0\u202f]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?")
+CODE = re.compile(r"0[0-9]{2,}|[0-9]{16,}|[0-9]+(\.[0-9]{1,2}){2}[0-9]*")
 SPELLING = str.maketrans({"\u2212": "-"} | dict.fromkeys("'\u2019\u00a0\u202f "))
 THOUSANDS_BY = {
     mark: re.compile(rf"[-+]?[1-9][0-9]{{0,2}}(?:[{mark}][0-9]{{3}})+(?:[{point}][0-9]*)?")
@@ -71,11 +73,14 @@ def whole_if_possible(numbers: np.ndarray) -> np.ndarray:
 
 
 def parse_attribute(cells: pd.Series) -> pd.Series:
-    """A column of text as numbers if it holds only numbers. Codes such as 007 stay text."""
-    filled = [text for text in cells.unique() if text not in MISSING]
-    is_code = re.compile(r"0[0-9]+|[0-9]{16,}|[0-9]+(\.[0-9]{1,2}){2}[0-9]*").fullmatch
-    if all(is_number(text) and not is_code(text) for text in filled):
-        return pd.Series(whole_if_possible(parse_weights(cells)), index=cells.index)
+    """A column of text as numbers if it holds only numbers. Codes such as 007 and dates stay text."""
+    gaps = cells.isin([*MISSING, "n/a", "N/A"])
+    filled = cells[~gaps].unique()
+    if 2 * sum(map(is_number, filled)) > len(filled) - 1 and not any(map(CODE.fullmatch, filled)):
+        try:
+            return pd.Series(whole_if_possible(parse_weights(cells.mask(gaps))), index=cells.index)
+        except InputError as error:
+            notify(f"Column {cells.name!r} is kept as text, because of {error}")
     # Among other short capitals, NA is Namibia or North America.
     abbreviations = all(len(text) <= 4 and text.isupper() for text in filled)
     return cells.mask(cells.isin([""] if abbreviations else ["", "NA", "#N/A"])).infer_objects()

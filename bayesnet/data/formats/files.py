@@ -14,7 +14,7 @@ from typing import Any
 
 from charset_normalizer import from_bytes
 
-from bayesnet.data.ids import listing
+from bayesnet.data.ids import composed, listing
 from bayesnet.data.limits import MAX_BYTES
 from bayesnet.errors import InputError
 
@@ -60,7 +60,8 @@ class File:
             raise InputError(
                 "The file is not text, nor a format that bayesnet reads. Save it as UTF-8 CSV or xlsx."
             )
-        return str(match).lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+        text = composed(str(match)).lstrip("\ufeff").rstrip("\x1a")
+        return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextmanager

@@ -1,11 +1,13 @@
 """GML, GraphML and GEXF, through igraph's and NetworkX's readers."""
 
+import copy
 import html
 import io
 import re
 import tempfile
 import warnings
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -45,11 +47,9 @@ def read_gml(file: File, choices: Choices) -> Records:
 def read_graphml(file: File, choices: Choices) -> Records:
     from networkx.readwrite.graphml import GraphMLReader
 
-    data = file.data
-    if b"graphml.graphdrawing.org/xmlns" not in data[:5000]:
-        data = data.replace(b"<graphml", b'<graphml xmlns="http://graphml.graphdrawing.org/xmlns"', 1)
     with parsing("GraphML"), warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # about ports and untyped keys
+        data = _uniform_xml(file, GraphMLReader.NS_GRAPHML, "edgedefault", "directed")
         graphs = list(GraphMLReader(force_multigraph=True)(string=data))
     names = [str(graph.graph.get("name", f"graph {at}")) for at, graph in enumerate(graphs, 1)]
     graph = graphs[choose_network(names, choices.network)]
@@ -66,11 +66,8 @@ def read_gexf(file: File, choices: Choices) -> Records:
     import networkx
 
     choose_network([""], choices.network)
-    # NetworkX knows each version of GEXF under one namespace, and programs write several.
-    data = re.sub(
-        rb'xmlns="[^"]*gexf\.net/[^"]*"', b'xmlns="http://www.gexf.net/1.2draft"', file.data, count=1
-    )
     with parsing("GEXF"):
+        data = _uniform_xml(file, "http://www.gexf.net/1.2draft", "defaultedgetype", "type")
         graph = networkx.read_gexf(io.BytesIO(data))
     for attributes in graph.nodes.values():
         attributes.pop("viz", None)
@@ -78,3 +75,24 @@ def read_gexf(file: File, choices: Choices) -> Records:
         for attributes in graph.nodes.values():
             attributes.pop("label", None)
     return networkx_records(graph, choices.weight)
+
+
+def _uniform_xml(file: File, namespace: str, graph_direction: str, edge_direction: str) -> bytes:
+    """The document as NetworkX needs it: in the namespace it knows, with one direction for all edges."""
+    root = ElementTree.fromstring(file.data.lstrip())
+    own = root.tag.rpartition("}")[0]
+    for element in root.iter():
+        prefix, _, name = element.tag.rpartition("}")
+        if prefix == own:
+            element.tag = f"{{{namespace}}}{name}"
+    for graph in root.findall("{*}graph"):
+        default = graph.get(graph_direction, "undirected")
+        edges = [(parent, edge) for parent in graph.iter() for edge in parent.findall("{*}edge")]
+        arcs = [edge.attrib.pop(edge_direction, default) in ("directed", "true", "1") for _, edge in edges]
+        if edges:
+            graph.set(graph_direction, "directed" if any(arcs) else "undirected")
+        for (parent, edge), is_arc in zip(edges, arcs, strict=True) if any(arcs) else ():
+            if not is_arc:
+                parent.append(reverse := copy.deepcopy(edge))
+                reverse.attrib.update(source=edge.attrib["target"], target=edge.attrib["source"])
+    return ElementTree.tostring(root)

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from bayesnet.data.formats.grid import Grid
-from bayesnet.data.ids import as_index
+from bayesnet.data.ids import as_index, listing
 from bayesnet.data.matrix import column_positions, matrix_records
 from bayesnet.data.notices import notify
 from bayesnet.data.records import Records
 from bayesnet.data.values import is_number, is_value, parse_weights
+from bayesnet.errors import InputError
 
 # Up to this many columns, a grid may as well be source, target, weight and time.
 EDGE_LIST_WIDTH = 4
@@ -17,11 +18,12 @@ NO_SELF_TIE = ("", "0", "0.0", "NA", "-", "x", "X", "\u2013", "\u2014")
 
 def read_matrix(grid: Grid, two_mode: bool) -> Records | None:
     """The grid's records if it is a matrix, and None if it is not."""
-    cells = grid.cells.to_numpy()
+    cells = _names_first(grid.cells.to_numpy())
     layout = _layout(cells, two_mode)
     if layout is None:
         return None
     has_header, has_row_names = layout
+    _check_row_lengths(grid, int(has_header))
     body = cells[int(has_header) :, int(has_row_names) :].copy()
     rows = as_index(cells[int(has_header) :, 0]) if has_row_names else None
     columns = as_index(cells[0, int(has_row_names) :]) if has_header else None
@@ -38,49 +40,70 @@ def read_matrix(grid: Grid, two_mode: bool) -> Records | None:
     lines = grid.cells.index[int(has_header) :].repeat(body.shape[1])
     matrix = parse_weights(pd.Series(body.ravel(), index=lines, dtype=object)).reshape(body.shape)
     if (body == "").any() and not (matrix == 0).any():
-        notify(
-            "The matrix has empty cells and no zeros, so an empty cell is read as no tie. Write NA for unobserved."
-        )
+        notify("The matrix has no zeros, so its empty cells are read as no tie. Write NA for unobserved.")
         matrix[body == ""] = 0
     return matrix_records(matrix, rows, columns, two_mode=two_mode)
 
 
+def _check_row_lengths(grid: Grid, first_row: int) -> None:
+    """Only the rows of a lower triangle may stop early."""
+    lacking = grid.lacking[first_row:]
+    if lacking.any() and (np.diff(lacking) != -1).any():
+        raise InputError(
+            f"line {grid.cells.index[first_row + lacking.astype(bool).argmax()]}: this row of the matrix is "
+            "cut short. Complete it, or name the columns with source= and target= if this is an edge list."
+        )
+
+
+def _names_first(cells: np.ndarray) -> np.ndarray:
+    """Bring forward row names that stand in a later column, and leave out columns of remarks."""
+    header, body = cells[0], cells[1:]
+    if not 2 < len(body) < len(header):
+        return cells
+    names = set(header)
+    name_columns = [at for at, column in enumerate(body.T) if column[0] in names and names.issuperset(column)]
+    name_column = next((at for at in name_columns if len(set(body[:, at])) == len(body)), None)
+    if name_column is None or is_number(header[name_column]):
+        return cells
+    rows = set(body[:, name_column])
+    others = [at for at in range(len(header)) if at != name_column]
+    remarks = [at for at in others if header[at] not in rows and not _mostly_values(body[:, at])]
+    if len(others) - len(remarks) != len(body):
+        return cells
+    if remarks:
+        notify(f"The matrix's columns {listing(header[remarks])} name no node, and are not used.")
+    return cells[:, [name_column, *(at for at in others if at not in remarks)]]
+
+
 def _layout(cells: np.ndarray, two_mode: bool) -> tuple[bool, bool] | None:
-    """Whether the matrix has a header and whether it has row names."""
+    """Whether the matrix has a header and whether it has row names. None if it is no matrix."""
     height, width = cells.shape
     if height < 2 or width < 2 or not _mostly_values(cells[1:, 1:]):
         return None
     wide = width > EDGE_LIST_WIDTH
-    top, side = cells[0, 1:], cells[1:, 0]
+    corner, top, side = cells[0, 0], cells[0, 1:], cells[1:, 0]
     text_top, text_side = not _mostly_values(top), not _mostly_values(side)
-    distinct_names = len(set(top)) == len(top) and len(set(side)) == len(side)
-    small_matrix = _looks_square(cells[1:, 1:]) and (
-        text_top or not is_number(cells[0, 0]) or set(top) == set(side)
-    )
-    if cells[0, 0] == "" and (text_top or len(set(top)) == len(top)) and all(top):
-        counted = side.tolist() in ([str(row + start) for row in range(height - 1)] for start in (0, 1))
-        return (True, True) if wide or small_matrix or not counted or set(top) == set(side) else None
-    if distinct_names and set(top) == set(side) and (wide or small_matrix or text_top):
+    distinct = len(set(top)) == len(top) and len(set(side)) == len(side)
+    square = _looks_square(cells[1:, 1:])
+    incidence = distinct and width > 3 and _is_binary(cells[1:, 1:])
+    if width > 2 and distinct and set(top) == set(side) and (not is_number(corner) or (wide and incidence)):
         return True, True
+    if corner == "" and all(top) and (text_top or distinct):
+        return (True, True) if wide or square or incidence or not _counts_up(side) else None
     if text_top and text_side:
-        return (
-            (True, True) if wide or small_matrix or (distinct_names and _is_binary(cells[1:, 1:])) else None
-        )
+        return (True, True) if wide or square or incidence else None
     if text_side:
         return (False, True) if wide or _looks_square(cells[:, 1:]) else None
-    counted_top = cells[0].tolist() in ([str(column + start) for column in range(width)] for start in (0, 1))
-    if text_top or (counted_top and height == width + 1 and width > 2):
-        if wide and height != width + 1 and distinct_names and _is_binary(cells[1:, 1:]):
-            return True, True
-        square = height == width + 1 and (wide or _looks_square(cells[1:]))
-        return (True, False) if square or (wide and _is_binary(cells[1:])) else None
-    return (
-        (False, False)
-        if wide
-        or _looks_square(cells)
-        or (width > 2 and height > 2 and _is_binary(cells) and (width > 3 or two_mode))
-        else None
-    )
+    if height == width + 1 and (text_top or (width > 2 and _counts_up(cells[0]))):
+        return (True, False) if wide or _looks_square(cells[1:]) else None
+    if text_top:
+        return (True, incidence) if wide and (incidence or _is_binary(cells[1:])) else None
+    binary = (width > 3 or (two_mode and width > 2)) and _is_binary(cells)
+    return (False, False) if wide or binary or _looks_square(cells) else None
+
+
+def _counts_up(cells: np.ndarray) -> bool:
+    return cells[0] in ("0", "1") and all(cell == str(at) for at, cell in enumerate(cells, int(cells[0])))
 
 
 def _mostly_values(cells: np.ndarray) -> bool:

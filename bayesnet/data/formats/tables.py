@@ -31,7 +31,7 @@ def read_table(file: File, choices: Choices) -> Records:
         records = edge_records(grid.cells, choices._replace(two_mode=choices.two_mode or konect[1] == "bip"))
         return replace(records, arcs=konect[1] == "asym")
     has_header = any(not str(name).isdecimal() for name in asked) or _has_header(grid)
-    table = grid.with_header() if has_header else grid.cells
+    table = grid.with_header() if has_header else _with_default_weights(grid)
     if has_header and not asked and grid.top[0] == "" and len(grid.top) > 2:
         table = table.iloc[:, 1:]  # the row numbers that R and pandas write
     records = edge_records(_without_repeated_headers(table), choices)
@@ -48,10 +48,16 @@ def _choose_sheet(grids: dict[str, Grid], wanted: str | int | None) -> int:
 
 def _has_header(grid: Grid) -> bool:
     top, body = grid.top, grid.cells.iloc[1:]
-    if find_endpoints(top) or (len(top) > 2 and (top[0] == "" or find_column(top[2:], WEIGHTS) is not None)):
+    if (
+        find_endpoints(top)
+        or top[0] == ""
+        or find_column(top, WEIGHTS if len(top) > 2 else ["weight"]) is not None
+    ):
         return True
-    if body.empty or len(top) < 2 or any(map(is_number, top[:2])):
+    if len(top) < 2 or any(map(is_number, top[:2])):
         return False
+    if body.empty:
+        return len(top) > 3
     ids = pd.Series(body.iloc[:, :2].to_numpy().ravel())
     if ids.isin(top[:2]).any():
         return False
@@ -64,10 +70,18 @@ def _has_header(grid: Grid) -> bool:
         return True
     if len(body) > 5 and ids.duplicated(keep=False).mean() > 0.5:
         notify(
-            f"Line {grid.cells.index[0]} is read as a tie, though {top[0]!r} and {top[1]!r} appear nowhere else. "
-            "If it is a header, name the columns with source= and target=."
+            f"Line {grid.cells.index[0]} is read as a tie, though {top[0]!r} and {top[1]!r} appear "
+            "nowhere else. If it is a header, name the columns with source= and target=."
         )
     return False
+
+
+def _with_default_weights(grid: Grid) -> pd.DataFrame:
+    """In a bare list, a line of two nodes is a plain tie, whatever weights other lines have."""
+    table = grid.cells.copy()
+    if table.shape[1] > 2:
+        table.iloc[grid.lacking == table.shape[1] - 2, 2] = "1"
+    return table
 
 
 def _without_repeated_headers(table: pd.DataFrame) -> pd.DataFrame:

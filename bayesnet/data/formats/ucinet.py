@@ -1,4 +1,4 @@
-"""UCINET's DL format. igraph reads neither stacked, valued and two-mode matrices nor row and column labels."""
+"""UCINET's DL format, of which igraph reads no stacked, valued or two-mode matrix."""
 
 import re
 from dataclasses import dataclass, replace
@@ -61,15 +61,25 @@ def _words(text: str) -> list[str]:
     return [quoted.strip() or bare for quoted, bare in WORD.findall(text)]
 
 
+def _labels(text: str, count: int, axis: str) -> list[str]:
+    words, lines = _words(text), [line.strip(' \t",') for line in text.split("\n") if line.strip()]
+    if count not in (len(words), len(lines)):
+        raise InputError(
+            f"The DL header has {len(words)} {axis} labels where it declares {count}. "
+            "Correct the size, or put quotes around labels that hold spaces."
+        )
+    return words if len(words) == count else lines
+
+
 def _header(text: str, two_mode: bool) -> Header:
     settings, *parts = LABELS.split(text)
-    labels: dict[str, list[str]] = {}
+    written_labels: dict[str, str] = {}
     embedded: set[str] = set()
     for axis, mark, rest in zip(parts[0::3], parts[1::3], parts[2::3], strict=True):
         name = (axis or "").lower()
         axes = ["level"] if name in ("level", "matrix") else [name[:3]] if name else ["row", "col"]
         if mark == ":":
-            labels |= dict.fromkeys(axes, _words(SETTING.sub(" ", rest)))
+            written_labels |= dict.fromkeys(axes, SETTING.sub(" ", rest))
             settings += " " + " ".join(SETTING.findall(rest))
         else:
             embedded.update(axes)
@@ -87,12 +97,8 @@ def _header(text: str, two_mode: bool) -> Header:
     if layout is None:
         raise InputError(f"The DL format {written} is not read. Export it as one of {', '.join(FORMATS)}.")
     levels = sizes.get("nm", 1)
-    for axis, size in (("row", height), ("col", width), ("level", levels)):
-        if len(labels.get(axis, range(size))) != size:
-            raise InputError(
-                f"The DL header has {len(labels[axis])} {axis} labels where it declares {size}. "
-                "Correct the size, or put quotes around labels that hold spaces."
-            )
+    counts = {"row": height, "col": width, "level": levels}
+    labels = {axis: _labels(text, counts[axis], axis) for axis, text in written_labels.items()}
     disjoint = {"row", "col"} <= labels.keys() and set(labels["row"]).isdisjoint(labels["col"])
     two_mode = two_mode or height != width or layout.endswith("2") or disjoint
     has_diagonal = not re.search(r"diagonal[\s=]*absent", settings)
@@ -138,7 +144,7 @@ def _matrix(header: Header, data: Block, level: int) -> Records:
     )
     if header.layout == "fullmatrix":
         return matrix_records(matrix, rows, columns, two_mode=header.two_mode, first_id=1)
-    matrix = np.where(written | ~np.isnan(matrix.T), matrix, np.nan)
+    matrix = np.where(written, matrix, matrix.T)
     return replace(matrix_records(matrix, rows, columns, first_id=1), arcs=False)
 
 
