@@ -86,16 +86,22 @@ def _merge(listed: Pairs, add: bool) -> Pairs:
         return listed
     order = np.argsort(listed.keys, kind="stable")
     keys, weight = listed.keys[order], listed.weight[order]
-    starts = np.flatnonzero(np.diff(keys, prepend=-1))
-    if len(starts) == len(keys):
-        return Pairs(keys, weight)
+    first = np.append(True, keys[1:] != keys[:-1])
+    repeated = ~(first & np.append(first[1:], True))
+    if repeated.any():
+        weight[first & repeated] = _combine(weight[repeated], np.flatnonzero(first[repeated]), add)
+    return Pairs(keys[first], weight[first])
+
+
+def _combine(weight: np.ndarray, starts: np.ndarray, add: bool) -> np.ndarray:
+    """The sum of each run of weights or, if they are not to be added, the mean of its ties."""
     largest = np.fmax.reduceat(np.abs(weight), starts)
     total = np.add.reduceat(np.nan_to_num(weight), starts)
     if cancelled := int(((total == 0) & (largest > 0)).sum()):
         notify(f"The repeated weights of {cancelled} pair(s) add up to zero, so they count as no tie.")
     if not add:
         total /= np.maximum(np.add.reduceat(_is_tie(weight), starts, dtype=float), 1)
-    return Pairs(keys[starts], np.where(np.isnan(largest), np.nan, total))
+    return np.where(np.isnan(largest), np.nan, total)
 
 
 def _reverse_weights(pairs: Pairs, size: int) -> np.ndarray:

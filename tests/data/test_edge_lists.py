@@ -3,6 +3,7 @@ import gzip
 import lzma
 import unicodedata
 import zipfile
+from itertools import pairwise
 
 import networkx as nx
 import openpyxl
@@ -41,7 +42,7 @@ FORMS = {
     "joined files": CLEAN.replace("NA,", "source,target,weight\nNA,"),
     "other order": "weight,to,from\n1.5,New York,José\n1250.25,José,New York\n3,007,NA\n",
     "R csv": '"","a1","a2","w"\n"1","José","New York",1.5\n"2","New York","José",1250.25\n"3","NA","007",3\n',
-    "R table": '"from" "to" "n"\n"1" "José" "New York" 1.5\n"2" "New York" "José" 1250.25\n"3" "NA" "007" 3\n',
+    "R table": '"from" "to" "n"\n"1" "José" "New York" 1.5\n"2" "New York" "José" 1250.25\n"3" NA 007 3\n',
     "decomposed accents": unicodedata.normalize("NFD", CLEAN),
     **{encoding: CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "cp1252")},
 }
@@ -134,7 +135,7 @@ def test_ids_stay_as_written(text, nodes, read_text):
 def test_what_pandas_writes_is_read_back(tmp_path_factory, ties, names, separator):
     table = pd.DataFrame({"source": names[:-1], "target": names[1:], "weight": 0.5})
     table.to_csv(path := tmp_path_factory.mktemp("csv") / "a.csv", sep=separator, index=False)
-    assert ties(read(path, directed=True)) == dict.fromkeys(zip(names, names[1:], strict=False), 0.5)
+    assert ties(read(path, directed=True)) == dict.fromkeys(pairwise(names), 0.5)
 
 
 def test_what_networkx_writes_is_read_back(tmp_path, ties):

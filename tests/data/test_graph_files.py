@@ -68,8 +68,10 @@ def test_graphml_defaults_and_several_graphs(read_text, ties):
     [
         """<graphml><graph edgedefault="directed"><node id="a"/><node id="b"/><node id="c"/>
         <edge source="a" target="b"/><edge source="b" target="c" directed="false"/></graph></graphml>""",
-        """<gexf xmlns="http://www.gexf.net/1.2draft"><graph><nodes><node id="a"/><node id="b"/><node id="c"/></nodes>
-        <edges><edge source="a" target="b" type="directed"/><edge source="b" target="c"/></edges></graph></gexf>""",
+        """<gexf xmlns="http://www.gexf.net/1.2draft"><graph>
+        <nodes><node id="a"/><node id="b"/><node id="c"/></nodes>
+        <edges><edge source="a" target="b" type="directed"/>
+        <edge source="b" target="c"/></edges></graph></gexf>""",
     ],
 )
 def test_direction_given_edge_by_edge(text, read_text, ties):

@@ -7,7 +7,7 @@ from bayesnet.errors import InputError
     "text",
     [
         "DL N=3\nLABELS:\na,b,c\nDATA:\n0 1 0 1 0\n1 0 0 0",
-        'dl n = 3, format = fullmatrix\nrow labels:\n"a" "b" "c"\ncolumn labels:\nc b a\ndata:\n0 1 0\n1 0 1\n0 0 0',
+        'dl n = 3, format = fm\nrow labels:\n"a" b c\ncolumn labels:\nc b a\ndata:\n0 1 0\n1 0 1\n0 0 0',
         "dl n 3 diagonal = absent\nlabels:\na b c\ndata:\n1 0\n1 1\n0 0",
         "dl n=3\nlabels embedded\ndata:\n  a b c\na 0 1 0\nb 1 0 1\nc 0 0 0",
         "dl n=3 format=edgelist1\nlabels embedded:\ndata:\na b\nb a 1\nb c",

@@ -40,17 +40,14 @@ class Block(NamedTuple):
 
     def adjacency_lists(self) -> tuple[np.ndarray, np.ndarray]:
         """Sources and targets, from lines that give a source and then its targets."""
-        try:
-            # Infinity marks where each line starts, so that the whole block is parsed in one call.
-            values = np.fromstring("inf " + self.text.replace("\n", " inf "), sep=" ")
-        except ValueError:
+        if self.text.encode().translate(None, b"0123456789 \t\n"):
             line, text = next(
-                ((at, text) for at, text in self.lines() if re.search(r"[^0-9\s]", text)), (self.line, "")
+                (row for row in self.lines() if re.search(r"[^0-9 \t]", row[1])), (self.line, "")
             )
-            raise InputError(
-                f'line {line}: "{text[:60]}" is not a list of node numbers. Correct it.'
-            ) from None
-        starts = np.isinf(values)
+            raise InputError(f'line {line}: "{text[:60]}" is not a list of node numbers. Correct it.')
+        # -1 marks where each line starts, so that the whole block is parsed in one call.
+        values = np.fromstring("-1 " + self.text.replace("\n", " -1 "), dtype=np.int64, sep=" ")
+        starts = values == -1
         is_source = np.roll(starts, 1) & ~starts
         is_target = ~(starts | is_source)
         return values[is_source][np.cumsum(is_source)[is_target] - 1], values[is_target]

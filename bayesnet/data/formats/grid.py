@@ -1,7 +1,7 @@
 """Delimited text and spreadsheets as a grid of text cells, with nothing yet made of them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -99,12 +99,12 @@ def _below_title(rows: list[Row]) -> list[Row]:
     return rows[start:]
 
 
-def _is_title(cells: list[str], usual_width: int, usual_filled: int) -> bool:
+def _is_title(cells: Sequence[str], usual_width: int, usual_filled: int) -> bool:
     words = [cell for cell in cells if cell]
     if is_number(words[0]):
         return False
     if len(words) == 1:
-        return usual_filled > 1 and cells != ["", words[0]]
+        return usual_filled > 1 and list(cells) != ["", words[0]]
     return (
         (len(words) == 2 and usual_filled > 3) or len(cells) < usual_width - 1 or len(words) > usual_width + 1
     )

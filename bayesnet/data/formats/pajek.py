@@ -71,7 +71,8 @@ def read_pajek(file: File, choices: Choices) -> Records:
         if item.kind in ("partition", "vector") and item.sizes[0] in (size, first_mode, size - first_mode):
             _add_attribute(node_data, item, first_mode)
     links = [_links(section, size, first_mode) for section in sections]
-    links = [part for part in links if len(part.source)] or [Links(*np.zeros((2, 0), int), None, None)]
+    nothing = np.zeros(0, dtype=np.int64)
+    links = [part for part in links if len(part.source)] or [Links(nothing, nothing, None, None)]
     weighted = any(part.weight is not None for part in links)
     weights = [np.ones(len(part.source)) if part.weight is None else part.weight for part in links]
     is_arc = np.concatenate([np.full(len(part.source), part.arcs is not False) for part in links])

@@ -1,9 +1,9 @@
 """Rows of text cells with their line numbers, as delimited text and workbooks both give them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-Row = tuple[int, list[str]]
+Row = tuple[int, Sequence[str]]
 
 SAMPLE_LINES = 200  # how many lines decide a table's layout
 
@@ -15,5 +15,6 @@ class Sheet(NamedTuple):
 
 
 def filled_rows(rows: Iterable[Row]) -> list[Row]:
-    stripped = ((line, list(map(str.strip, cells))) for line, cells in rows)
+    # Tuples of text cost the garbage collector nothing, unlike a million lists.
+    stripped = ((line, tuple(map(str.strip, cells))) for line, cells in rows)
     return [row for row in stripped if any(row[1])]
