@@ -1,0 +1,41 @@
+"""Stephens' relabelling: give each community one name in every draw of every chain."""
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.sparse import csr_array
+
+MAX_ROUNDS = 20
+
+
+def label_counts(labels: np.ndarray, communities: int) -> np.ndarray:
+    """How many of the (draws, N) labels put each node in each community: (N, K)."""
+    cells = np.arange(labels.shape[1]) * communities + labels
+    return np.bincount(cells.ravel(), minlength=labels.shape[1] * communities).reshape(-1, communities)
+
+
+def best_names(labels: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each draw, the new name of each label that gives the highest sum of the (N, K) `scores`, and that sum."""
+    (draws, size), communities = labels.shape, scores.shape[1]
+    rows = (np.arange(draws)[:, None] * communities + labels).ravel()
+    members = csr_array((np.ones(rows.size), (rows, np.tile(np.arange(size), draws))), (draws * communities, size))
+    gains = (members @ scores).reshape(draws, communities, communities)
+    names = np.array([linear_sum_assignment(gain, maximize=True)[1] for gain in gains])
+    return names, np.take_along_axis(gains, names[..., None], 2).sum((1, 2))
+
+
+def rename(labels: np.ndarray, names: np.ndarray) -> np.ndarray:
+    return np.take_along_axis(names, labels, 1)
+
+
+def stephens(labels: np.ndarray, communities: int) -> np.ndarray:
+    """(draws, K) new names that bring each draw closest to the mean of all, in Kullback-Leibler divergence.
+
+    Communities are numbered from the largest down.
+    """
+    counts, previous = label_counts(labels[-1:], communities), None
+    for _ in range(MAX_ROUNDS):
+        names, _ = best_names(labels, np.log(counts + 0.5))
+        previous, counts = counts, label_counts(rename(labels, names), communities)
+        if np.array_equal(counts, previous):
+            break
+    return np.argsort(np.argsort(-counts.sum(0), kind="stable"))[names]

@@ -1,0 +1,42 @@
+"""Several sweeps in one compiled call: one each for a ladder's replicas, or one after another for one."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jax import Array, lax
+
+from bayesnet.inference.likelihood import Data
+from bayesnet.inference.sweep import Order
+from bayesnet.inference.target import State, Target
+
+SLOTS = 32
+
+
+class Sampler(NamedTuple):
+    sweep: Callable[[Target, Data, Order, State, Any], tuple[State, Any]]
+    first_tuning: Callable[[Target], Any]
+    tempers: bool  # whether the sweep heeds its order's heat
+
+
+def run_batch(
+    job: tuple[Sampler, Target], data: Data, orders: Order, slots: tuple[State, Any], count: Array, chained: Array
+) -> tuple[State, Any]:
+    """Carry out the first `count` orders, each on its own slot or, if `chained`, on the result before it.
+
+    How many, and which way, are not fixed at compile time, so every phase of a fit runs the same code.
+    """
+    sampler, target = job
+
+    def carry_out(slot: Array, slots: tuple[State, Any]) -> tuple[State, Any]:
+        order = _take(orders, slot)
+        order = order._replace(key=jax.random.wrap_key_data(order.key, impl="philox4x32"))
+        result = sampler.sweep(target, data, order, *_take(slots, jnp.maximum(slot - chained, 0)))
+        return jax.tree.map(lambda whole, new: lax.dynamic_update_index_in_dim(whole, new, slot, 0, allow_negative_indices=False), slots, result)
+
+    return lax.fori_loop(0, count, carry_out, slots)
+
+
+def _take(stacked: Any, slot: Array) -> Any:
+    return jax.tree.map(lambda whole: lax.dynamic_index_in_dim(whole, slot, keepdims=False, allow_negative_indices=False), stacked)

@@ -1,0 +1,58 @@
+"""Chains on threads: compiled sweeps release the GIL, so they use every core with no set-up."""
+
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from types import TracebackType
+from typing import Self, TypeVar
+
+from joblib import cpu_count
+from threadpoolctl import threadpool_limits
+from tqdm.auto import tqdm
+
+Item, Result = TypeVar("Item"), TypeVar("Result")
+
+
+class Stopped(Exception):
+    """Ends a worker after Ctrl-C, or after another worker failed."""
+
+
+class Crew:
+    """Worker threads, the progress bar that they feed, and the flag that stops them."""
+
+    def __init__(self, progress: bool) -> None:
+        self._stop = threading.Event()
+        self._bar = tqdm(unit=" sweeps", unit_scale=True, disable=not progress, leave=False, mininterval=0.25, desc="Compiling")
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        self._pool = ThreadPoolExecutor(cpu_count(), "bayesnet")
+        # BLAS threads would fight the chains for cores, and make rounding depend on their number.
+        self._limits = threadpool_limits(1, "blas")
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self._stop.set()
+        # A worker that is compiling cannot be stopped, and need not be waited for.
+        self._pool.shutdown(wait=False, cancel_futures=True)
+        self._limits.restore_original_limits()
+        self._bar.close()
+
+    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        futures = [self._pool.submit(work, item) for item in items]
+        for future in wait(futures, return_when=FIRST_EXCEPTION).done:
+            future.result()
+        return [future.result() for future in futures]
+
+    def announce(self, stage: str, sweeps: int | None = None) -> None:
+        """Name the next stage, with its length if that is known."""
+        with self._lock:
+            self._bar.total = None if sweeps is None else self._bar.n + sweeps
+            self._bar.set_description_str(stage)
+
+    def report(self, sweeps: int) -> None:
+        """Workers call this between batches."""
+        if self._stop.is_set():
+            raise Stopped
+        with self._lock:
+            self._bar.update(sweeps)

@@ -1,0 +1,74 @@
+"""Hamiltonian Monte Carlo on every continuous site at once, given the labels."""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jax import Array, lax
+
+from bayesnet.inference.likelihood import Data, log_likelihood_and_gradient
+from bayesnet.inference.noise import draw
+from bayesnet.inference.target import State, Target
+from bayesnet.models.term import Nodes
+
+
+class Point(NamedTuple):
+    log_density: Array
+    log_likelihood: Array
+    gradient: Array
+
+
+class Trajectory(NamedTuple):
+    acceptance: Array
+    first_gradient: Array
+
+
+def tempered_density(target: Target, data: Data, nodes: Nodes, power: Array, coordinates: Array, with_value: Array | bool = True) -> Point:
+    """The log posterior given the labels, with the likelihood raised to `power`, and its gradient."""
+
+    def prepare(coordinates: Array) -> tuple:
+        evaluation, log_priors = target.evaluate(target.split(coordinates), nodes)
+        return evaluation.factors, evaluation.family, sum(part.sum() for part in log_priors.values())
+
+    (factors, family, log_prior), pull_back = jax.vjp(prepare, coordinates)
+    log_likelihood, *gradients = log_likelihood_and_gradient(target, data, factors, family, with_value)
+    (gradient,) = pull_back((*jax.tree.map(lambda part: power * part, gradients), jnp.ones(())))
+    return Point(log_prior + power * log_likelihood, log_likelihood, gradient)
+
+
+def rough_mass(target: Target, data: Data, nodes: Nodes, power: Array) -> Array:
+    """Each coordinate's likely curvature. It follows the labels, so it suits whichever mode the chain is in."""
+    tallies = data.tallies(nodes)
+    hints = {name: hint for term in target.model.terms for name, hint in term.information(tallies, nodes).items()}
+    unknown = jnp.ones(())
+    return target.join({name: chart.mass(power * hints.get(name, unknown)) for name, chart in target.charts.items()})
+
+
+def move_continuous(
+    key: Array, state: State, target: Target, data: Data, power: Array, mass: Array, step_size: Array, steps: Array
+) -> tuple[State, Trajectory]:
+    """One trajectory of `steps` leapfrog steps, accepted or not."""
+    nodes = target.nodes(state.labels)
+    (stretch, threshold), (kick,) = draw(key, [(), ()], [mass.shape])
+    first_momentum = kick * jnp.sqrt(mass)
+    step_size *= 0.7 + 0.6 * stretch  # a fixed length could resonate
+
+    # One loop serves both ends too, so that the density is compiled once.
+    def leapfrog(step: Array, carry: tuple) -> tuple:
+        coordinates, momentum, first, _ = carry
+        at_end = (step == 0) | (step == steps)
+        point = tempered_density(target, data, nodes, power, coordinates, at_end)
+        momentum += jnp.where(at_end, 0.5, 1.0) * step_size * point.gradient
+        coordinates += jnp.where(step == steps, 0.0, step_size) * momentum / mass
+        return coordinates, momentum, jax.tree.map(lambda *both: jnp.where(step == 0, *both), point, first), point
+
+    blank = Point(jnp.zeros(()), jnp.zeros(()), jnp.zeros_like(mass))
+    coordinates, momentum, first, last = lax.fori_loop(0, steps + 1, leapfrog, (state.coordinates, first_momentum, blank, blank))
+    log_ratio = last.log_density - first.log_density - 0.5 * ((momentum**2 - first_momentum**2) / mass).sum()
+    acceptance = jnp.where(jnp.isfinite(log_ratio), jnp.exp(jnp.minimum(log_ratio, 0)), 0)
+    accept = threshold < acceptance
+    state = state._replace(
+        coordinates=jnp.where(accept, coordinates, state.coordinates),
+        log_likelihood=jnp.where(accept, last.log_likelihood, first.log_likelihood),
+    )
+    return state, Trajectory(acceptance, first.gradient)

@@ -1,0 +1,155 @@
+"""The run loop: search, warm up, and sample until the draws are good enough or the cap is reached."""
+
+import os
+from collections.abc import Callable
+from typing import NamedTuple
+
+import jax
+import numpy as np
+from jax import Array
+
+from bayesnet.compiling import call_in_batches
+from bayesnet.inference.batch import Sampler
+from bayesnet.inference.chain import Chain
+from bayesnet.inference.crew import Crew
+from bayesnet.inference.likelihood import Data
+from bayesnet.inference.replicas import Engine
+from bayesnet.inference.search import POPULATION, Search
+from bayesnet.inference.starts import Partitions
+from bayesnet.inference.target import State, Target
+from bayesnet.inference.tempering import rungs_needed
+from bayesnet.models.draws import DRAWS_A_CALL, Draws
+from bayesnet.models.pairs import Ties
+from bayesnet.models.term import Values
+
+WARMUP = 200
+FIRST_ITERATIONS, GROWTH = 600, 1.5
+MOST_DRAWS = 1500  # kept of each chain; longer runs are thinned
+LEAST_EPOCHS = int(os.environ.get("EPOCHS",2))
+PLAIN_ROUNDS = 3  # before chains that seemed to need no ladder get one
+LEAST_LADDER_ITERATIONS = 1500  # a ladder that cannot run this long is worse than none
+DEBUG=os.environ.get("DEBUG")
+
+
+class Plan(NamedTuple):
+    sampler: Sampler
+    chains: int
+    warmup: int | None
+    draws: int | None
+    seed: int
+
+
+class Effort(NamedTuple):
+    """What a run took."""
+
+    sweeps: int  # of all chains and replicas, search and warm-up included
+    rungs: int  # of each chain's ladder; 1 if it was not tempered
+    stride: int  # iterations between kept draws
+
+
+def sweep_cap(target: Target) -> int:
+    """The most sweeps that one chain may make: minutes of work, and a count so that load cannot change the result."""
+    nanoseconds = 400_000 + target.size**2 * (30 + 2.5 * target.model.communities)
+    return max(2000, int(min(200 + target.size / 8, 380) * 1e9 / nanoseconds))
+
+
+class Run:
+    """Chains share the data and their schedule, and nothing that they find."""
+
+    def __init__(self, target: Target, ties: Ties, plan: Plan, crew: Crew, communities: int | None = None) -> None:
+        self._target, self._plan, self._crew = target, plan, crew
+        self._cap = sweep_cap(target)
+        self._warmup = WARMUP if plan.warmup is None else plan.warmup
+        allowance = self._cap // 3 if plan.warmup is None else POPULATION * plan.warmup
+        communities = communities or target.model.communities
+        data, partitions = Data.of(ties), Partitions(ties, communities)
+        streams = np.random.default_rng(plan.seed).spawn(plan.chains)
+        engines = [Engine(plan.sampler, target, data, communities, stream, crew.report) for stream in streams]
+        self._chains = [Chain(engine, Search(engine, partitions, allowance)) for engine in engines]
+        self._rungs, self._stride = 1, 1
+
+    @property
+    def effort(self) -> Effort:
+        return Effort(sum(chain.engine.sweeps for chain in self._chains), self._rungs, self._stride)
+
+    def sample(self, good_enough: Callable[[Draws], bool], temper: bool = True) -> Draws:
+        """The planned number of draws or, if there is none, as many as `good_enough` asks for."""
+        self._crew.announce("Searching")
+        rugged = any(self._crew.map(lambda chain: chain.search.scout(), self._chains))
+        self._search(LEAST_EPOCHS if rugged else 0)
+        self._warm_up(self._chains, self._ladder_size() if rugged and temper else 1)
+        if self._plan.draws is not None:
+            return self._extend(self._plan.draws, 0)
+
+        until, rounds = min(FIRST_ITERATIONS, max(100, self._room() // 2)), 0
+        while True:
+            # The early part of a run that needed extending is the likeliest not to have settled.
+            draws = self._extend(until, until // 5 if rounds else 0)
+            if good_enough(draws) or self._room() < until // 10:
+                return draws
+            rounds += 1
+            if self._room() > 2 * until and self._restart(rounds):
+                until, rounds = FIRST_ITERATIONS, 0
+            else:
+                until = min(int(until * GROWTH), until + self._room())
+
+    def _room(self) -> int:
+        """How many more iterations the cap allows."""
+        return (self._cap - self.effort.sweeps // len(self._chains)) // self._rungs
+
+    def _search(self, least_epochs: int) -> list[Chain]:
+        """Let chains that trail search on, each by itself, until they draw level. Returns those that searched."""
+        searched: list[Chain] = []
+        while True:
+            leader = max((chain.search.best for chain in self._chains), key=lambda find: find.score)
+            if DEBUG: print("  search",[(c.search.epochs,round(c.search.best.score),round(float(np.abs(c.search.best.profile-leader.profile).mean()),2)) for c in self._chains],flush=True)
+            behind = [
+                chain
+                for chain in self._chains
+                if chain.search.can_continue and (chain.search.epochs < least_epochs or chain.search.best.trails(leader))
+            ]
+            if not behind:
+                return searched
+            self._crew.announce("Searching")
+            self._crew.map(lambda chain: chain.search.evolve(), behind)
+            searched += [chain for chain in behind if chain not in searched]
+
+    def _ladder_size(self) -> int:
+        rungs = rungs_needed(float(np.median([chain.search.best.spread for chain in self._chains])))
+        affordable = self._room() * self._rungs >= rungs * LEAST_LADDER_ITERATIONS
+        return rungs if affordable and self._plan.sampler.tempers else 1
+
+    def _warm_up(self, chains: list[Chain], rungs: int) -> None:
+        self._rungs = rungs
+        self._crew.announce("Warming up", len(chains) * rungs * self._warmup)
+        self._crew.map(lambda chain: chain.warm_up(rungs, self._warmup), chains)
+
+    def _restart(self, rounds: int) -> bool:
+        """Go back to warm-up if a chain is stuck in a worse mode, or plain chains are not mixing."""
+        self._crew.map(lambda chain: chain.search.consider(chain.ladder.replicas.take([0])), self._chains)
+        before = [chain.search.best for chain in self._chains]
+        searched = self._search(0)
+        moved = [chain for chain, old in zip(self._chains, before, strict=True) if chain in searched and old.trails(chain.search.best)]
+        rungs = self._ladder_size() if self._rungs == 1 and rounds >= PLAIN_ROUNDS else self._rungs
+        restarting = self._chains if rungs != self._rungs else moved
+        if restarting:
+            self._warm_up(restarting, rungs)
+            for chain in self._chains:
+                chain.forget()
+        return bool(restarting)
+
+    def _extend(self, until: int, first: int) -> Draws:
+        if self._chains[0].iterations == 0:
+            self._stride = 1
+        while self._plan.draws is None and (until - first) // self._stride > MOST_DRAWS:
+            self._stride *= 2
+        self._crew.announce("Sampling", len(self._chains) * self._rungs * (until - self._chains[0].iterations))
+        kept = self._crew.map(lambda chain: chain.extend(until, first, self._stride), self._chains)
+        state: State = jax.tree.map(lambda *parts: np.stack(parts), *kept)
+        flat = call_in_batches(_values, self._target, state.coordinates.reshape(-1, self._target.dimension), DRAWS_A_CALL)
+        values = {name: flat[name].reshape(*state.labels.shape[:2], *site.shape) for name, site in self._target.sites.items()}
+        return Draws(self._target.model, self._target.directed, values, np.asarray(state.labels), np.asarray(state.log_likelihood))
+
+
+def _values(target: Target, coordinates: Array) -> Values:
+    return jax.vmap(target.values)(coordinates)

@@ -1,0 +1,82 @@
+"""Partitions to start from, and jolts to partitions that have settled. Neither is part of any Markov chain."""
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+from scipy.sparse.linalg import svds
+from scipy.spatial.distance import cdist
+
+from bayesnet.models.pairs import Ties
+
+DENSE_SVD_NODES = 300
+KMEANS_ROUNDS = 8
+
+
+class Partitions:
+    """Random guesses at a network's communities, informed by its leading singular vectors."""
+
+    def __init__(self, ties: Ties, communities: int) -> None:
+        self.communities = communities
+        adjacency = csr_array(ties.tie, dtype=float)
+        sent, received = adjacency.sum(1), adjacency.sum(0)
+        self._popularity = (sent + received) / (sent + received).sum()
+        # Adding the mean degree keeps leaves and isolates from owning the leading vectors.
+        scaled = diags_array((sent + sent.mean()) ** -0.5) @ adjacency @ diags_array((received + received.mean()) ** -0.5)
+        left, values, right = _leading_svd(scaled, 2 * communities)
+        views = [np.hstack([left[:, :rank] * values[:rank], right.T[:, :rank] * values[:rank]]) for rank in (communities, communities + 2, 2 * communities)]
+        # Unit rows group nodes by whom they tie to; raw rows also by how much.
+        self._views = [view / (np.linalg.norm(view, axis=1, keepdims=True) + 1e-12) for view in views] + views[:1]
+
+    def guess(self, random: np.random.Generator) -> np.ndarray:
+        return _kmeans(self._view(random), self.communities, random)
+
+    def jolt(self, random: np.random.Generator, labels: np.ndarray, other: np.ndarray) -> np.ndarray:
+        """`labels` after one change that moves of single nodes would rarely make. `other` is another good partition."""
+        labels, count = labels.copy(), self.communities
+        if count == 1:
+            return labels
+        first, second = random.choice(count, 2, replace=False)
+        match random.choice(["redivide", "merge and split", "hubs", "transplant", "shift", "exchange", "none"]):
+            case "redivide" | "merge and split" as kind:
+                labels[labels == first] = second
+                members = np.flatnonzero(labels == (second if kind == "redivide" else random.choice(labels)))
+                labels[members[_kmeans(self._view(random)[members], 2, random) == 1]] = first
+            case "hubs":
+                hubs = random.choice(labels.size, random.integers(1, 3), p=self._popularity)
+                labels[hubs] = (labels[hubs] + random.integers(1, count, hubs.size)) % count
+            case "transplant":
+                donor = other if random.random() < 0.5 else self.guess(random)
+                group = donor == random.choice(donor)
+                labels[group] = np.bincount(labels[group]).argmax() if random.random() < 0.5 else first
+            case "shift":
+                labels[self._clump(random, labels == first)] = second
+            case "exchange":
+                there, back = self._clump(random, labels == first), self._clump(random, labels == second)
+                labels[there], labels[back] = second, first
+        return labels
+
+    def _view(self, random: np.random.Generator) -> np.ndarray:
+        return self._views[random.integers(len(self._views))]
+
+    def _clump(self, random: np.random.Generator, among: np.ndarray) -> np.ndarray:
+        """Some of these nodes that resemble each other."""
+        members = np.flatnonzero(among)
+        return members[_kmeans(self._view(random)[members], int(random.integers(2, 6)), random) == 0]
+
+
+def _leading_svd(matrix: csr_array, rank: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    if matrix.shape[0] <= max(DENSE_SVD_NODES, 4 * rank):
+        return np.linalg.svd(matrix.toarray())
+    left, values, right = svds(matrix, rank + 2, random_state=0)
+    return left[:, ::-1], values[::-1], right[::-1]
+
+
+def _kmeans(points: np.ndarray, clusters: int, random: np.random.Generator) -> np.ndarray:
+    """A few rounds from random points: the aim is varied answers, and a library call costs more than a sweep."""
+    if len(points) <= clusters:
+        return np.arange(len(points))
+    centres = points[random.choice(len(points), clusters, replace=False)]
+    for _ in range(KMEANS_ROUNDS):
+        labels = cdist(points, centres).argmin(1)
+        members = labels == np.arange(clusters)[:, None]
+        centres = np.where(members.any(1)[:, None], members @ points / members.sum(1).clip(1)[:, None], centres)
+    return labels

@@ -1,0 +1,79 @@
+"""The default sweep, and how it tunes itself during warm-up."""
+
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from bayesnet.inference.hamiltonian import move_continuous, rough_mass
+from bayesnet.inference.label_move import move_labels
+from bayesnet.inference.likelihood import Data
+from bayesnet.inference.shift_move import move_shifts
+from bayesnet.inference.target import Heat, State, Target
+
+ACCEPTANCE = 0.75
+MAX_STEPS = 64
+SAMPLING_LENGTH = 4.0  # long enough to carry the slowest directions, such as beta against the radii
+EXPLORING_LENGTH = 2.0  # where labels matter more than independent draws
+
+
+class Tuning(NamedTuple):
+    step_size: Array
+    stiffness: Array  # (dimension,) mean squared gradient over the rough mass
+    restlessness: Array  # (N,) how often a visit changes the node's label
+
+
+class Order(NamedTuple):
+    """What one sweep is asked to do."""
+
+    key: Array
+    heat: Heat
+    length: Array  # of the trajectory, in conditional standard deviations
+    learning_rate: Array  # 0 after warm-up, which freezes the tuning
+    hold_labels: Array  # lets the continuous sites settle on a starting partition
+
+
+def learning_rate(progress: Any) -> Any:
+    """Quick at first and gentle at last, as `progress` through warm-up goes from 0 to 1."""
+    return 0.06 * 0.15**progress
+
+
+def first_tuning(target: Target) -> Tuning:
+    return Tuning(np.array(0.1), np.ones(target.dimension), np.full(target.size, 0.1))  # type: ignore[arg-type]
+
+
+def sweep(target: Target, data: Data, order: Order, state: State, tuning: Tuning) -> tuple[State, Tuning]:
+    """Move labels, redundant shifts and continuous sites, each leaving the tempered posterior as it is."""
+    label_key, shift_key, continuous_key = jax.random.split(order.key, 3)
+    rate, restlessness = order.learning_rate, tuning.restlessness
+    if target.model.communities > 1:
+        before = state
+        state, picked = move_labels(label_key, state, target, data, order.heat, jnp.sqrt(restlessness) + 0.05, order.hold_labels)
+        restlessness = restlessness.at[picked].add(rate * ((state.labels != before.labels) - restlessness)[picked])
+    state = move_shifts(shift_key, state, target)
+
+    rough = rough_mass(target, data, target.nodes(state.labels), order.heat.power)
+    steps = jnp.clip(jnp.round(order.length / tuning.step_size), 1, MAX_STEPS).astype(int)
+    mass = rough * tuning.stiffness
+    state, trajectory = move_continuous(continuous_key, state, target, data, order.heat.power, mass, tuning.step_size, steps)
+
+    # Far from the posterior gradients are huge, so each one may say only so much.
+    seen = jnp.fmin(_pool(target, trajectory.first_gradient**2 / rough), 10 * tuning.stiffness)
+    stiffness = tuning.stiffness + rate / 2 * (seen - tuning.stiffness)
+    step_size = tuning.step_size * jnp.exp(2 * rate * (trajectory.acceptance - ACCEPTANCE))
+    return state, Tuning(step_size, stiffness, restlessness)
+
+
+def _pool(target: Target, vector: Array) -> Array:
+    """Average over the coordinates that relabelling or rotation could exchange."""
+    parts = target.split(vector)
+    for name, part in parts.items():
+        plate = target.sites[name].plate
+        if name in target.node_sites and part.ndim > 1:
+            first = len(part) - target.sites[name].shape[-1]
+            parts[name] = part.at[first:].set(part[first:].mean(0)) if first > 0 else jnp.broadcast_to(part.mean(0), part.shape)
+        elif plate in ("community", "block"):
+            parts[name] = jnp.full_like(part, part.mean())
+    return target.join(parts)

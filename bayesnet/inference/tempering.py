@@ -1,0 +1,83 @@
+"""One chain: a ladder of replicas at falling powers of the likelihood, with non-reversible swaps.
+
+A ladder of one rung is a plain chain. Rungs are spaced as in Syed et al. (2022).
+"""
+
+import os
+import numpy as np
+from scipy.special import gammaln
+
+from bayesnet.inference.batch import SLOTS
+from bayesnet.inference.replicas import Engine, Replicas, concatenate, hot_concentration
+from bayesnet.inference.sweep import EXPLORING_LENGTH, SAMPLING_LENGTH, learning_rate
+from bayesnet.inference.target import State
+
+HOTTEST = float(os.environ.get("HOT",0.4))
+RESPACINGS = 3
+GAP=float(os.environ.get("GAP",1.1))
+
+
+def rungs_needed(spread: float) -> int:
+    """For swaps that succeed about half the time, if the log-likelihood has this standard deviation."""
+    return int(np.clip(1 + np.ceil(np.log(1 / HOTTEST) * spread / GAP), 3, SLOTS))
+
+
+def swap_log_ratios(state: State, powers: np.ndarray, concentration: float, communities: int) -> np.ndarray:
+    """The log Metropolis ratio for exchanging the states of each rung and the next."""
+    sizes = (np.asarray(state.labels)[..., None] == np.arange(communities)).sum(1)
+    concentrations = hot_concentration(concentration, powers)[:, None]
+    log_likelihood = np.asarray(state.log_likelihood, float)
+
+    def log_density(rung: slice, held: slice) -> np.ndarray:
+        return powers[rung] * log_likelihood[held] + gammaln(concentrations[rung] + sizes[held]).sum(1)
+
+    cold, hot = slice(None, -1), slice(1, None)
+    return log_density(cold, hot) + log_density(hot, cold) - log_density(cold, cold) - log_density(hot, hot)
+
+
+class Ladder:
+    def __init__(self, engine: Engine, replicas: Replicas) -> None:
+        self._engine, self.replicas = engine, replicas
+        self.powers = np.geomspace(1, HOTTEST, replicas.size)
+        self._lengths = np.where(self.powers == 1, SAMPLING_LENGTH, EXPLORING_LENGTH)
+        self._turn = 0
+        self._rejections = np.zeros(replicas.size - 1)
+
+    def warm_up(self, iterations: int) -> None:
+        """Tune each rung's sweep, and move the rungs until all swaps fail about as often."""
+        stages = np.array_split(learning_rate(np.linspace(0, 1, iterations)), RESPACINGS + 1)
+        for stage, rates in enumerate(stages):
+            self._rejections[:] = 0.05 * rates.size + 1e-9  # so that no gap closes on the evidence of a few swaps
+            if rates.size:
+                self._advance(rates)
+            if stage < RESPACINGS:
+                barrier = np.r_[0, np.cumsum(self._rejections)]
+                self.powers = np.exp(np.interp(np.linspace(0, barrier[-1], barrier.size), barrier, np.log(self.powers)))
+
+    def sample(self, iterations: int) -> State:
+        """The untempered rung's state after each iteration. Nothing adapts."""
+        return self._advance(np.zeros(iterations))
+
+    def _advance(self, rates: np.ndarray) -> State:
+        if self.replicas.size == 1:
+            run = self._engine.run(self.replicas, rates.size, 1.0, SAMPLING_LENGTH, rates)
+            self.replicas = run.take([-1])
+            return run.state
+        draws = []
+        for rate in rates:
+            self.replicas = self._swap(self._engine.step(self.replicas, self.powers, self._lengths, rate))
+            draws.append(State(*(part[:1].copy() for part in self.replicas.state)))
+        return concatenate(draws)
+
+    def _swap(self, replicas: Replicas) -> Replicas:
+        """Even and odd neighbours in turn, so that a state keeps its direction along the ladder."""
+        engine = self._engine
+        ratios = swap_log_ratios(replicas.state, self.powers, engine.target.model.concentration, engine.communities)
+        acceptance = np.exp(np.minimum(ratios, 0))
+        self._rejections += 1 - acceptance
+        self._turn += 1
+        lower = np.arange(self._turn % 2, acceptance.size, 2)
+        lower = lower[engine.random.random(lower.size) < acceptance[lower]]
+        order = np.arange(replicas.size)
+        order[lower], order[lower + 1] = lower + 1, lower
+        return replicas._replace(state=State(*(part[order] for part in replicas.state)))

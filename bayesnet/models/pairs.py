@@ -1,0 +1,70 @@
+"""The predictor of many pairs at once, and the ties it is held against."""
+
+from collections.abc import Sequence
+from functools import reduce
+from operator import add
+from typing import NamedTuple
+
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from bayesnet.data import Network
+from bayesnet.models.term import Factors
+
+
+class Ties(NamedTuple):
+    """A network as two N x N arrays of 0 and 1, symmetric if it is undirected."""
+
+    tie: np.ndarray
+    observed: np.ndarray
+    directed: bool
+
+    @classmethod
+    def of(cls, net: Network) -> "Ties":
+        return cls((net.adjacency() != 0).astype(np.uint8).toarray(), net.observed().view(np.uint8), net.directed)
+
+    @property
+    def counted(self) -> np.ndarray:
+        """True for each observed pair, an undirected one once."""
+        return (self.observed if self.directed else np.triu(self.observed)).astype(bool)
+
+
+def stack(shares: Sequence[Factors]) -> list[Factors]:
+    """The same predictor in as few and as thin matrix products as possible."""
+    plain: list[Factors] = []
+    for share in shares:
+        if share.link is None:
+            twin = next((at for at, other in enumerate(plain) if other.receiver is share.receiver), None)
+            if twin is None:
+                plain.append(share)
+            else:
+                plain[twin] = Factors(plain[twin].sender + share.sender, share.receiver)
+    linked = [share for share in shares if share.link is not None]
+    if not plain:
+        return linked
+    senders, receivers = [share.sender for share in plain], [share.receiver for share in plain]
+    return [Factors(jnp.concatenate(senders), jnp.concatenate(receivers)), *linked]
+
+
+def combine(factors: Sequence[Factors], products: Sequence[Array]) -> Array:
+    """The predictor, from the product of each share's two factors."""
+    shares = zip(factors, products, strict=True)
+    return reduce(add, (product if share.link is None else share.link(product) for share, product in shares))
+
+
+def all_pairs(factors: Sequence[Factors]) -> Array:
+    """The N x N predictor; the row sends."""
+    return combine(factors, [share.sender.T @ share.receiver for share in factors])
+
+
+def listed_pairs(factors: Sequence[Factors], sources: Array, targets: Array) -> Array:
+    """The predictor of each pair `sources[m] -> targets[m]`."""
+    return combine(factors, [(share.sender.T[sources] * share.receiver.T[targets]).sum(-1) for share in factors])
+
+
+def sample_pairs(size: int, count: int, seed: int = 1) -> tuple[np.ndarray, np.ndarray]:
+    """A fixed sample of the ordered pairs i != j, numbered row by row."""
+    total = size * (size - 1)
+    sources, rest = np.divmod(np.random.default_rng(seed).choice(total, min(count, total), replace=False), size - 1)
+    return sources, rest + (rest >= sources)

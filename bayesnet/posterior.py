@@ -1,0 +1,2 @@
+class Posterior:
+    def __init__(self,*a): self.a=a

@@ -1,0 +1,51 @@
+"""From a network and a fully specified model to a posterior."""
+
+import os
+import warnings
+
+from bayesnet.data import Network
+from bayesnet.diagnostics.verdict import Verdict, judge, label_checks
+from bayesnet.errors import ConvergenceWarning, DataNotice, InputError
+from bayesnet.inference.crew import Crew
+from bayesnet.inference.run import MOST_DRAWS, Plan, Run
+from bayesnet.inference.target import Target
+from bayesnet.memory import check_memory
+from bayesnet.models.draws import Draws
+from bayesnet.models.model import BayesianModel
+from bayesnet.models.pairs import Ties
+from bayesnet.posterior import Posterior
+
+BYTES_A_PAIR = 40  # the ties, their transposes, and a few N x N results
+BYTES_A_DRAWN_VALUE = 24  # as drawn, as the program has it, and aligned
+
+
+def prepare(net: Network, model: BayesianModel, plan: Plan) -> tuple[Target, Ties]:
+    """Everything that can be refused is refused here, before any sampling."""
+    expanded, size = model.expand(net.directed), net.n_nodes
+    if net.n_edges == 0:
+        raise InputError(f"The network has {size:,} nodes and no ties, so there is nothing to fit. Check how it was read.")
+    if expanded.communities > size:
+        raise InputError(f"{expanded.communities} communities cannot be found among {size} nodes. Ask for at most {size}.")
+    job = f"Exact sampling of all pairs of {size:,} nodes"
+    check_memory(BYTES_A_PAIR * size**2, job, "Fit a part of the network, such as its largest component or its core.")
+    target = Target(expanded, size, net.directed)
+    kept = plan.chains * (plan.draws or MOST_DRAWS)
+    check_memory(BYTES_A_DRAWN_VALUE * kept * target.dimension, f"Keeping {kept:,} draws", "Ask for fewer draws or chains.")
+    return target, Ties.of(net)
+
+
+def sample_posterior(net: Network, model: BayesianModel, plan: Plan, progress: bool) -> Posterior:
+    """Sample until the verdict is good, the cap is reached, or the planned draws are made."""
+    target, ties = prepare(net, model, plan)
+    latest: Verdict | None = None
+
+    def good_enough(draws: Draws) -> bool:
+        nonlocal latest
+        if os.environ.get("DEBUG"): print("  ",run.effort,draws.log_likelihood.mean(1).round(),[round(float(c.value),3) for c in judge(draws,ties).checks],flush=True)
+        latest = judge(draws, ties) if all(check.passed for check in label_checks(draws)) else None
+        return latest is not None and latest.needs_no_more_draws
+
+    with Crew(progress) as crew:
+        run = Run(target, ties, plan, crew)
+        draws = run.sample(good_enough)
+        return Posterior(net, model, latest or judge(draws, ties), run.effort, plan.seed)
