@@ -19,8 +19,6 @@ CPU_OPTIONS: dict[str, Any] = {
     "xla_cpu_prefer_vector_width": 512,
     "xla_cpu_experimental_ynn_fusion_type": "",
 }
-import os
-CPU_OPTIONS|=eval(os.environ.get("XO","{}"))
 
 # NumPyro's handler stack and JAX's cache directory are both global.
 TRACING = threading.RLock()
@@ -31,7 +29,9 @@ def call(function: Callable, static: Hashable, *arguments: Any) -> Any:
     leaves, structure = jax.tree.flatten(arguments)
     leaves = [_narrow(leaf) for leaf in leaves]
     with TRACING:
-        executable = _executable(function, static, structure, tuple((leaf.shape, leaf.dtype) for leaf in leaves))
+        executable = _executable(
+            function, static, structure, tuple((leaf.shape, leaf.dtype) for leaf in leaves)
+        )
     results, structure = jax.tree.flatten(executable(*leaves))
     return jax.tree.unflatten(structure, [np.asarray(result) for result in results])
 
@@ -40,7 +40,9 @@ def call_in_batches(function: Callable, static: Hashable, rows: Any, batch: int,
     """`call` on `batch` of the `rows` at a time, so that their number does not change the compiled code."""
     count = len(jax.tree.leaves(rows)[0])
     results = [
-        call(function, static, jax.tree.map(itemgetter(np.arange(start, start + batch) % count), rows), *shared)
+        call(
+            function, static, jax.tree.map(itemgetter(np.arange(start, start + batch) % count), rows), *shared
+        )
         for start in range(0, count, batch)
     ]
     return jax.tree.map(lambda *parts: np.concatenate(parts)[:count], *results)
@@ -72,7 +74,9 @@ def own_settings() -> Iterator[None]:
         settings.enter_context(jax.enable_x64(False))
         settings.enter_context(jax.numpy_rank_promotion("allow"))
         settings.enter_context(jax.numpy_dtype_promotion("standard"))
-        settings.enter_context(jax.default_matmul_precision(None if jax.default_backend() == "cpu" else "highest"))
+        settings.enter_context(
+            jax.default_matmul_precision(None if jax.default_backend() == "cpu" else "highest")
+        )
         yield
 
 

@@ -9,4 +9,6 @@ def check_memory(needed_bytes: float, job: str, advice: str = "Use fewer nodes."
     """Raise if the job needs more memory than the machine has."""
     total = psutil.virtual_memory().total
     if needed_bytes > total:
-        raise InputError(f"{job} needs about {needed_bytes / 1e9:,.0f} GB of memory, and this machine has {total / 1e9:,.0f} GB. {advice}")
+        raise InputError(
+            f"{job} needs about {needed_bytes / 1e9:,.0f} GB of memory, and this machine has {total / 1e9:,.0f} GB. {advice}"
+        )

@@ -23,14 +23,24 @@ def prepare(net: Network, model: BayesianModel, plan: Plan) -> tuple[Target, Tie
     """Everything that can be refused is refused here, before any sampling."""
     expanded, size = model.expand(net.directed), net.n_nodes
     if net.n_edges == 0:
-        raise InputError(f"The network has {size:,} nodes and no ties, so there is nothing to fit. Check how it was read.")
+        raise InputError(
+            f"The network has {size:,} nodes and no ties, so there is nothing to fit. Check how it was read."
+        )
     if expanded.communities > size:
-        raise InputError(f"{expanded.communities} communities cannot be found among {size} nodes. Ask for at most {size}.")
+        raise InputError(
+            f"{expanded.communities} communities cannot be found among {size} nodes. Ask for at most {size}."
+        )
     job = f"Exact sampling of all pairs of {size:,} nodes"
-    check_memory(BYTES_A_PAIR * size**2, job, "Fit a part of the network, such as its largest component or its core.")
+    check_memory(
+        BYTES_A_PAIR * size**2, job, "Fit a part of the network, such as its largest component or its core."
+    )
     target = Target(expanded, size, net.directed)
     kept = plan.chains * (plan.draws or MOST_DRAWS)
-    check_memory(BYTES_A_DRAWN_VALUE * kept * target.dimension, f"Keeping {kept:,} draws", "Ask for fewer draws or chains.")
+    check_memory(
+        BYTES_A_DRAWN_VALUE * kept * target.dimension,
+        f"Keeping {kept:,} draws",
+        "Ask for fewer draws or chains.",
+    )
     return target, Ties.of(net)
 
 
@@ -41,7 +51,14 @@ def sample_posterior(net: Network, model: BayesianModel, plan: Plan, progress: b
 
     def good_enough(draws: Draws) -> bool:
         nonlocal latest
-        if os.environ.get("DEBUG"): print("  ",run.effort,draws.log_likelihood.mean(1).round(),[round(float(c.value),3) for c in judge(draws,ties).checks],flush=True)
+        if os.environ.get("DEBUG"):
+            print(
+                "  ",
+                run.effort,
+                draws.log_likelihood.mean(1).round(),
+                [round(float(c.value), 3) for c in judge(draws, ties).checks],
+                flush=True,
+            )
         latest = judge(draws, ties) if all(check.passed for check in label_checks(draws)) else None
         return latest is not None and latest.needs_no_more_draws
 

@@ -34,7 +34,9 @@ def _rename_sites(draws: Draws, values: Flat, old_names: np.ndarray) -> None:
     old_blocks = block_index(count, draws.directed)[old_names[:, senders], old_names[:, receivers]] - count
     for name, site in draws.sites.items():
         if site.plate in ("community", "block"):
-            values[name] = values[name][np.arange(len(old_names))[:, None], old_names if site.plate == "community" else old_blocks]
+            values[name] = values[name][
+                np.arange(len(old_names))[:, None], old_names if site.plate == "community" else old_blocks
+            ]
 
 
 def _centre_effects(draws: Draws, values: Flat, labels: np.ndarray) -> None:
@@ -66,6 +68,8 @@ def _turn(values: Flat, labels: np.ndarray, symmetry: Symmetry) -> None:
     groups = np.tile(labels, len(names)) if symmetry.per_community else np.zeros(points.shape[:2], int)
     for group in np.unique(groups):
         present = groups == group
-        points = np.where(present[..., None], points @ rotations(points, present).astype(points.dtype), points)
+        points = np.where(
+            present[..., None], points @ rotations(points, present).astype(points.dtype), points
+        )
     ends = np.cumsum([values[name].shape[1] for name in names])[:-1]
     values.update(zip(names, np.split(points, ends, axis=1), strict=True))

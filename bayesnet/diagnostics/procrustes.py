@@ -41,5 +41,7 @@ def rotations(positions: np.ndarray, present: np.ndarray) -> np.ndarray:
     sample = occupied[:: -(-occupied.size // REFERENCE_DRAWS)]
     seen = present[sample].any(0)
     reference = reference_layout(positions[sample][:, seen].astype(float), present[sample][:, seen])
-    left, _, right = np.linalg.svd((positions[:, seen] * present[:, seen, None]).transpose(0, 2, 1) @ reference)
+    left, _, right = np.linalg.svd(
+        (positions[:, seen] * present[:, seen, None]).transpose(0, 2, 1) @ reference
+    )
     return left @ right

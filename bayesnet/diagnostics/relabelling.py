@@ -17,7 +17,9 @@ def best_names(labels: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.n
     """For each draw, the new name of each label that gives the highest sum of the (N, K) `scores`, and that sum."""
     (draws, size), communities = labels.shape, scores.shape[1]
     rows = (np.arange(draws)[:, None] * communities + labels).ravel()
-    members = csr_array((np.ones(rows.size), (rows, np.tile(np.arange(size), draws))), (draws * communities, size))
+    members = csr_array(
+        (np.ones(rows.size), (rows, np.tile(np.arange(size), draws))), (draws * communities, size)
+    )
     gains = (members @ scores).reshape(draws, communities, communities)
     names = np.array([linear_sum_assignment(gain, maximize=True)[1] for gain in gains])
     return names, np.take_along_axis(gains, names[..., None], 2).sum((1, 2))
@@ -39,3 +41,9 @@ def stephens(labels: np.ndarray, communities: int) -> np.ndarray:
         if np.array_equal(counts, previous):
             break
     return np.argsort(np.argsort(-counts.sum(0), kind="stable"))[names]
+
+
+def coassignment(labels: np.ndarray, communities: int) -> np.ndarray:
+    """N x N: the share of the (draws, N) labels in which two nodes are together."""
+    members = ((labels == community).astype(np.float32) for community in range(communities))
+    return np.asarray(sum(member.T @ member for member in members), float) / len(labels)

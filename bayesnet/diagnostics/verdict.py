@@ -79,7 +79,12 @@ def judge(draws: Draws, ties: Ties) -> Verdict:
     rhats = np.concatenate([rank_rhat(part) for part in rest])
     checks += [
         *label_checks(draws),
-        Check("R-hat of ties, co-assignment and parameters, 99th percentile", np.quantile(rhats, 0.99, method="inverted_cdf"), 1.05, True),
+        Check(
+            "R-hat of ties, co-assignment and parameters, 99th percentile",
+            np.quantile(rhats, 0.99, method="inverted_cdf"),
+            1.05,
+            True,
+        ),
         Check("ESS of the median tie", float(np.median(bulk_ess(logits))), 400, False),
     ]
     return Verdict(checks, aligned)

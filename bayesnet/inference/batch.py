@@ -21,7 +21,12 @@ class Sampler(NamedTuple):
 
 
 def run_batch(
-    job: tuple[Sampler, Target], data: Data, orders: Order, slots: tuple[State, Any], count: Array, chained: Array
+    job: tuple[Sampler, Target],
+    data: Data,
+    orders: Order,
+    slots: tuple[State, Any],
+    count: Array,
+    chained: Array,
 ) -> tuple[State, Any]:
     """Carry out the first `count` orders, each on its own slot or, if `chained`, on the result before it.
 
@@ -33,10 +38,19 @@ def run_batch(
         order = _take(orders, slot)
         order = order._replace(key=jax.random.wrap_key_data(order.key, impl="philox4x32"))
         result = sampler.sweep(target, data, order, *_take(slots, jnp.maximum(slot - chained, 0)))
-        return jax.tree.map(lambda whole, new: lax.dynamic_update_index_in_dim(whole, new, slot, 0, allow_negative_indices=False), slots, result)
+        return jax.tree.map(
+            lambda whole, new: lax.dynamic_update_index_in_dim(
+                whole, new, slot, 0, allow_negative_indices=False
+            ),
+            slots,
+            result,
+        )
 
     return lax.fori_loop(0, count, carry_out, slots)
 
 
 def _take(stacked: Any, slot: Array) -> Any:
-    return jax.tree.map(lambda whole: lax.dynamic_index_in_dim(whole, slot, keepdims=False, allow_negative_indices=False), stacked)
+    return jax.tree.map(
+        lambda whole: lax.dynamic_index_in_dim(whole, slot, keepdims=False, allow_negative_indices=False),
+        stacked,
+    )

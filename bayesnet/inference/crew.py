@@ -22,7 +22,14 @@ class Crew:
 
     def __init__(self, progress: bool) -> None:
         self._stop = threading.Event()
-        self._bar = tqdm(unit=" sweeps", unit_scale=True, disable=not progress, leave=False, mininterval=0.25, desc="Compiling")
+        self._bar = tqdm(
+            unit=" sweeps",
+            unit_scale=True,
+            disable=not progress,
+            leave=False,
+            mininterval=0.25,
+            desc="Compiling",
+        )
         self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -31,7 +38,9 @@ class Crew:
         self._limits = threadpool_limits(1, "blas")
         return self
 
-    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None) -> None:
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
         self._stop.set()
         # A worker that is compiling cannot be stopped, and need not be waited for.
         self._pool.shutdown(wait=False, cancel_futures=True)

@@ -23,7 +23,14 @@ class Trajectory(NamedTuple):
     first_gradient: Array
 
 
-def tempered_density(target: Target, data: Data, nodes: Nodes, power: Array, coordinates: Array, with_value: Array | bool = True) -> Point:
+def tempered_density(
+    target: Target,
+    data: Data,
+    nodes: Nodes,
+    power: Array,
+    coordinates: Array,
+    with_value: Array | bool = True,
+) -> Point:
     """The log posterior given the labels, with the likelihood raised to `power`, and its gradient."""
 
     def prepare(coordinates: Array) -> tuple:
@@ -39,13 +46,24 @@ def tempered_density(target: Target, data: Data, nodes: Nodes, power: Array, coo
 def rough_mass(target: Target, data: Data, nodes: Nodes, power: Array) -> Array:
     """Each coordinate's likely curvature. It follows the labels, so it suits whichever mode the chain is in."""
     tallies = data.tallies(nodes)
-    hints = {name: hint for term in target.model.terms for name, hint in term.information(tallies, nodes).items()}
+    hints = {
+        name: hint for term in target.model.terms for name, hint in term.information(tallies, nodes).items()
+    }
     unknown = jnp.ones(())
-    return target.join({name: chart.mass(power * hints.get(name, unknown)) for name, chart in target.charts.items()})
+    return target.join(
+        {name: chart.mass(power * hints.get(name, unknown)) for name, chart in target.charts.items()}
+    )
 
 
 def move_continuous(
-    key: Array, state: State, target: Target, data: Data, power: Array, mass: Array, step_size: Array, steps: Array
+    key: Array,
+    state: State,
+    target: Target,
+    data: Data,
+    power: Array,
+    mass: Array,
+    step_size: Array,
+    steps: Array,
 ) -> tuple[State, Trajectory]:
     """One trajectory of `steps` leapfrog steps, accepted or not."""
     nodes = target.nodes(state.labels)
@@ -60,10 +78,17 @@ def move_continuous(
         point = tempered_density(target, data, nodes, power, coordinates, at_end)
         momentum += jnp.where(at_end, 0.5, 1.0) * step_size * point.gradient
         coordinates += jnp.where(step == steps, 0.0, step_size) * momentum / mass
-        return coordinates, momentum, jax.tree.map(lambda *both: jnp.where(step == 0, *both), point, first), point
+        return (
+            coordinates,
+            momentum,
+            jax.tree.map(lambda *both: jnp.where(step == 0, *both), point, first),
+            point,
+        )
 
     blank = Point(jnp.zeros(()), jnp.zeros(()), jnp.zeros_like(mass))
-    coordinates, momentum, first, last = lax.fori_loop(0, steps + 1, leapfrog, (state.coordinates, first_momentum, blank, blank))
+    coordinates, momentum, first, last = lax.fori_loop(
+        0, steps + 1, leapfrog, (state.coordinates, first_momentum, blank, blank)
+    )
     log_ratio = last.log_density - first.log_density - 0.5 * ((momentum**2 - first_momentum**2) / mass).sum()
     acceptance = jnp.where(jnp.isfinite(log_ratio), jnp.exp(jnp.minimum(log_ratio, 0)), 0)
     accept = threshold < acceptance

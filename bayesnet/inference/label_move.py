@@ -5,7 +5,6 @@ among them, and draws one in proportion to the posterior. Any trial would have g
 as readily as the current one did, so the draw is exact.
 """
 
-import os
 import jax
 import jax.numpy as jnp
 from jax import Array, lax
@@ -15,8 +14,8 @@ from bayesnet.inference.noise import draw, gumbel
 from bayesnet.inference.target import Heat, State, Target
 from bayesnet.models.term import Factors, Nodes, Values
 
-TRIALS = int(os.environ.get("TRIALS",10))  # a node's trials over all communities, or 2 in each if that is more
-VISITS=int(os.environ.get("VISITS",3))
+TRIALS = 10  # a node's trials over all communities, or 2 in each if that is more
+NODES_A_VISIT = 3  # most nodes are sure of their label, so a move visits a third, favouring the unsure
 
 
 def uses_likelihood(target: Target) -> bool:
@@ -25,10 +24,22 @@ def uses_likelihood(target: Target) -> bool:
 
 def visits(target: Target) -> int:
     """How many nodes one move visits."""
-    return min(target.size, 16 * max(1, round(target.size / VISITS / 16))) if uses_likelihood(target) else target.size
+    return (
+        min(target.size, 16 * max(1, round(target.size / NODES_A_VISIT / 16)))
+        if uses_likelihood(target)
+        else target.size
+    )
 
 
-def move_labels(key: Array, state: State, target: Target, data: Data, heat: Heat, attention: Array, hold_labels: Array | bool = False) -> tuple[State, Array]:
+def move_labels(
+    key: Array,
+    state: State,
+    target: Target,
+    data: Data,
+    heat: Heat,
+    attention: Array,
+    hold_labels: Array | bool = False,
+) -> tuple[State, Array]:
     """Redraw some nodes in turn, picked in proportion to `attention`. Also returns which were picked."""
     count, visited = target.model.communities, visits(target)
     coupled = uses_likelihood(target)
@@ -41,7 +52,9 @@ def move_labels(key: Array, state: State, target: Target, data: Data, heat: Heat
 
     trial_labels = jnp.repeat(jnp.arange(count), tries * visited)
     trial_nodes = Nodes(jnp.tile(picked, count * tries), trial_labels, count, target.directed)
-    trials = _trial_coordinates(target, parts, state.labels, picked, dict(zip(moved, noises, strict=True)), tries)
+    trials = _trial_coordinates(
+        target, parts, state.labels, picked, dict(zip(moved, noises, strict=True)), tries
+    )
     flat_trials = {name: trial.reshape(*trial.shape[:-2], -1) for name, trial in trials.items()}
     trial, log_priors = target.evaluate(parts | flat_trials, trial_nodes)
     scores = gumbel(choosing) + sum(log_priors[name].reshape(choosing.shape) for name in target.node_sites)
@@ -52,7 +65,10 @@ def move_labels(key: Array, state: State, target: Target, data: Data, heat: Heat
     def visit(carry: tuple[list[Factors], Array], step: tuple) -> tuple[tuple[list[Factors], Array], Array]:
         others, sizes = carry
         turn, node, label, rows = step
-        score, own = jax.tree.map(lambda part: lax.dynamic_index_in_dim(part, turn, -1, False, allow_negative_indices=False), (scores, columns))
+        score, own = jax.tree.map(
+            lambda part: lax.dynamic_index_in_dim(part, turn, -1, False, allow_negative_indices=False),
+            (scores, columns),
+        )
         sizes -= jnp.arange(count) == label
         score += jnp.repeat(jnp.log(heat.concentration + sizes), tries)
         if coupled:
@@ -68,12 +84,22 @@ def move_labels(key: Array, state: State, target: Target, data: Data, heat: Heat
     return state._replace(coordinates=target.join(parts), labels=labels), picked
 
 
-def _trial_coordinates(target: Target, parts: Values, labels: Array, picked: Array, noises: Values, tries: int) -> Values:
+def _trial_coordinates(
+    target: Target, parts: Values, labels: Array, picked: Array, noises: Values, tries: int
+) -> Values:
     """Each node site's trials, (..., communities x tries, picked). Try 0 at home is the current value."""
     at_home = labels[picked] == jnp.arange(target.model.communities)[:, None, None]
     is_current = at_home & (jnp.arange(tries) == 0)[:, None]
-    shared = {name: target.charts[name].value(part)[0] for name, part in parts.items() if name not in target.node_sites}
-    levels = {name: level for term in target.model.terms for name, level in term.levels(shared, target.nodes(labels)).items()}
+    shared = {
+        name: target.charts[name].value(part)[0]
+        for name, part in parts.items()
+        if name not in target.node_sites
+    }
+    levels = {
+        name: level
+        for term in target.model.terms
+        for name, level in term.levels(shared, target.nodes(labels)).items()
+    }
     trials = {}
     for name in target.node_sites:
         trial = current = parts[name][..., picked][..., None, None, :]

@@ -29,10 +29,16 @@ class Data(NamedTuple):
     def of(cls, ties: Ties) -> "Data":
         size = len(ties.tie)
         tiles = math.ceil(size / max(LANES, TILE_PAIRS // size))
-        rows = math.ceil(size / tiles / (LANES // 2)) * (LANES // 2) if tiles > 1 else math.ceil(size / LANES) * LANES
+        rows = (
+            math.ceil(size / tiles / (LANES // 2)) * (LANES // 2)
+            if tiles > 1
+            else math.ceil(size / LANES) * LANES
+        )
         padded = math.ceil(size / rows) * rows
         matrices = (ties.tie, ties.observed, ties.tie.T, ties.observed.T)
-        return cls(*(jax.device_put(np.pad(m, (0, padded - size)).reshape(-1, rows, padded)) for m in matrices))
+        return cls(
+            *(jax.device_put(np.pad(m, (0, padded - size)).reshape(-1, rows, padded)) for m in matrices)
+        )
 
     def rows(self, index: Array) -> "Data":
         """The rows of these nodes, (n, padded N), as floats."""
@@ -40,7 +46,9 @@ class Data(NamedTuple):
 
     def square(self, size: int) -> tuple[Array, Array]:
         """`tie` and `observed` as N x N floats."""
-        tie, observed = (matrix.reshape(-1, matrix.shape[-1])[:size, :size].astype(float) for matrix in self[:2])
+        tie, observed = (
+            matrix.reshape(-1, matrix.shape[-1])[:size, :size].astype(float) for matrix in self[:2]
+        )
         return tie, observed
 
     def pad(self, columns: Array) -> Array:
@@ -53,7 +61,9 @@ class Data(NamedTuple):
 
         def add_tile(totals: list[Array], tile: tuple[Array, Data]) -> tuple[list[Array], None]:
             block, data = tile
-            return [total + block @ rows.astype(float) for total, rows in zip(totals, data, strict=True)], None
+            return [
+                total + block @ rows.astype(float) for total, rows in zip(totals, data, strict=True)
+            ], None
 
         totals, _ = lax.scan(add_tile, [jnp.zeros_like(membership)] * 4, (blocks, self))
         received, could_receive, sent, could_send = (total[:, : nodes.labels.size] for total in totals)
@@ -97,10 +107,14 @@ def log_likelihood_and_gradient(
         return jax.tree.map(jnp.add, totals, (value, summed, by_family)), by_row
 
     like = [whole.receiver for whole in factors] * (1 if target.directed else 2)
-    (value, summed, by_family), by_row = lax.scan(add_tile, jax.tree.map(jnp.zeros_like, (0.0, like, family)), (tiles, data))
+    (value, summed, by_family), by_row = lax.scan(
+        add_tile, jax.tree.map(jnp.zeros_like, (0.0, like, family)), (tiles, data)
+    )
     summed += [part.reshape(-1, part.shape[-1]).T for part in lax.optimization_barrier(by_row)]
     summed = [part[:, : target.size] * (1.0 if target.directed else 0.5) for part in summed]
-    gradient = [Factors(summed[len(factors) + at], summed[at], whole.link) for at, whole in enumerate(factors)]
+    gradient = [
+        Factors(summed[len(factors) + at], summed[at], whole.link) for at, whole in enumerate(factors)
+    ]
     return share * value, gradient, {name: share * part for name, part in by_family.items()}
 
 

@@ -40,14 +40,20 @@ class SweepKernel(MCMCKernel):
         self._target = Target(model.expand(ties.directed), len(ties.tie), ties.directed)
         self._data = Data.of(ties)
 
-    def init(self, rng_key: Array, num_warmup: int, init_params: Values | None, model_args: Any, model_kwargs: Any) -> KernelState:
+    def init(
+        self, rng_key: Array, num_warmup: int, init_params: Values | None, model_args: Any, model_kwargs: Any
+    ) -> KernelState:
         target, given = self._target, init_params or {}
         rng_key, label_key, value_key, share_key = jax.random.split(rng_key, 4)
-        labels = given.get("community", jax.random.randint(label_key, (target.size,), 0, target.model.communities))
+        labels = given.get(
+            "community", jax.random.randint(label_key, (target.size,), 0, target.model.communities)
+        )
         values = target.values(0.5 * jax.random.normal(value_key, (target.dimension,))) | given
         state = State(target.coordinates(values), jnp.asarray(labels, int), jnp.zeros(()))
         tuning = jax.tree.map(lambda part: jnp.asarray(part, float), first_tuning(target))
-        return KernelState(self._sites(share_key, state), state, tuning, jnp.array(0), jnp.array(num_warmup), rng_key)
+        return KernelState(
+            self._sites(share_key, state), state, tuning, jnp.array(0), jnp.array(num_warmup), rng_key
+        )
 
     def sample(self, state: KernelState, model_args: Any, model_kwargs: Any) -> KernelState:
         rng_key, sweep_key, share_key = jax.random.split(state.rng_key, 3)
@@ -55,10 +61,15 @@ class SweepKernel(MCMCKernel):
         heat = Heat(jnp.ones(()), jnp.full(self._target.model.communities, self._target.model.concentration))
         order = Order(sweep_key, heat, jnp.asarray(SAMPLING_LENGTH), rate, jnp.asarray(False))
         moved, tuning = sweep(self._target, self._data, order, state.state, state.tuning)
-        return KernelState(self._sites(share_key, moved), moved, tuning, state.step + 1, state.warmup, rng_key)
+        return KernelState(
+            self._sites(share_key, moved), moved, tuning, state.step + 1, state.warmup, rng_key
+        )
 
     def _sites(self, key: Array, state: State) -> Values:
         sites = self._target.values(state.coordinates)
         if self._target.model.communities > 1:
-            sites |= {"community": state.labels, "proportions": draw_proportions(key, self._target, state.labels)}
+            sites |= {
+                "community": state.labels,
+                "proportions": draw_proportions(key, self._target, state.labels),
+            }
         return sites

@@ -44,7 +44,15 @@ def hot_concentration(concentration: float, power: Any) -> Any:
 class Engine:
     """One chain's sweeps and random numbers. Only the first `communities` of the model's are used."""
 
-    def __init__(self, sampler: Sampler, target: Target, data: Data, communities: int, random: np.random.Generator, report: Callable[[int], None]) -> None:
+    def __init__(
+        self,
+        sampler: Sampler,
+        target: Target,
+        data: Data,
+        communities: int,
+        random: np.random.Generator,
+        report: Callable[[int], None],
+    ) -> None:
         self.sampler, self.target, self.communities, self.random = sampler, target, communities, random
         self.sweeps = 0
         self._data, self._report = data, report
@@ -54,10 +62,14 @@ class Engine:
     def start(self, labels: np.ndarray) -> Replicas:
         """A replica for each row of labels, with random values near zero."""
         coordinates = 0.5 * self.random.standard_normal((len(labels), self.target.dimension), np.float32)
-        tuning = jax.tree.map(lambda part: np.stack([part] * len(labels)), self.sampler.first_tuning(self.target))
+        tuning = jax.tree.map(
+            lambda part: np.stack([part] * len(labels)), self.sampler.first_tuning(self.target)
+        )
         return Replicas(State(coordinates, labels, np.zeros(len(labels))), tuning)  # type: ignore[arg-type]
 
-    def step(self, replicas: Replicas, power: Any, length: Any, rate: Any = 0.0, hold: Any = False) -> Replicas:
+    def step(
+        self, replicas: Replicas, power: Any, length: Any, rate: Any = 0.0, hold: Any = False
+    ) -> Replicas:
         """One sweep of each replica. Each setting is one value, or one a replica."""
         return self._sweep(replicas, replicas.size, False, (power, length, rate, hold))
 
@@ -73,9 +85,15 @@ class Engine:
         for start in range(0, total, self._most):
             count = min(self._most, total - start)
             index = start + np.arange(SLOTS) % count
-            slots = (results[-1] if results else replicas).take(np.full(SLOTS, -1)) if chained else replicas.take(index)
+            slots = (
+                (results[-1] if results else replicas).take(np.full(SLOTS, -1))
+                if chained
+                else replicas.take(index)
+            )
             batch = jax.tree.map(lambda part, index=index: part[index], orders)
-            done = call(run_batch, (self.sampler, self.target), self._data, batch, tuple(slots), count, int(chained))
+            done = call(
+                run_batch, (self.sampler, self.target), self._data, batch, tuple(slots), count, int(chained)
+            )
             results.append(Replicas(*done).take(slice(count)))
             self.sweeps += count
             self._report(count)

@@ -25,10 +25,10 @@ from bayesnet.models.term import Values
 WARMUP = 200
 FIRST_ITERATIONS, GROWTH = 600, 1.5
 MOST_DRAWS = 1500  # kept of each chain; longer runs are thinned
-LEAST_EPOCHS = int(os.environ.get("EPOCHS",2))
+LEAST_EPOCHS = int(os.environ.get("EPOCHS", 2))
 PLAIN_ROUNDS = 3  # before chains that seemed to need no ladder get one
 LEAST_LADDER_ITERATIONS = 1500  # a ladder that cannot run this long is worse than none
-DEBUG=os.environ.get("DEBUG")
+DEBUG = os.environ.get("DEBUG")
 
 
 class Plan(NamedTuple):
@@ -45,6 +45,7 @@ class Effort(NamedTuple):
     sweeps: int  # of all chains and replicas, search and warm-up included
     rungs: int  # of each chain's ladder; 1 if it was not tempered
     stride: int  # iterations between kept draws
+    capped: bool  # whether sampling stopped because the cap was reached
 
 
 def sweep_cap(target: Target) -> int:
@@ -56,7 +57,9 @@ def sweep_cap(target: Target) -> int:
 class Run:
     """Chains share the data and their schedule, and nothing that they find."""
 
-    def __init__(self, target: Target, ties: Ties, plan: Plan, crew: Crew, communities: int | None = None) -> None:
+    def __init__(
+        self, target: Target, ties: Ties, plan: Plan, crew: Crew, communities: int | None = None
+    ) -> None:
         self._target, self._plan, self._crew = target, plan, crew
         self._cap = sweep_cap(target)
         self._warmup = WARMUP if plan.warmup is None else plan.warmup
@@ -66,11 +69,13 @@ class Run:
         streams = np.random.default_rng(plan.seed).spawn(plan.chains)
         engines = [Engine(plan.sampler, target, data, communities, stream, crew.report) for stream in streams]
         self._chains = [Chain(engine, Search(engine, partitions, allowance)) for engine in engines]
-        self._rungs, self._stride = 1, 1
+        self._rungs, self._stride, self._capped = 1, 1, False
 
     @property
     def effort(self) -> Effort:
-        return Effort(sum(chain.engine.sweeps for chain in self._chains), self._rungs, self._stride)
+        return Effort(
+            sum(chain.engine.sweeps for chain in self._chains), self._rungs, self._stride, self._capped
+        )
 
     def sample(self, good_enough: Callable[[Draws], bool], temper: bool = True) -> Draws:
         """The planned number of draws or, if there is none, as many as `good_enough` asks for."""
@@ -85,7 +90,10 @@ class Run:
         while True:
             # The early part of a run that needed extending is the likeliest not to have settled.
             draws = self._extend(until, until // 5 if rounds else 0)
-            if good_enough(draws) or self._room() < until // 10:
+            if good_enough(draws):
+                return draws
+            if self._room() < until // 10:
+                self._capped = True
                 return draws
             rounds += 1
             if self._room() > 2 * until and self._restart(rounds):
@@ -102,11 +110,24 @@ class Run:
         searched: list[Chain] = []
         while True:
             leader = max((chain.search.best for chain in self._chains), key=lambda find: find.score)
-            if DEBUG: print("  search",[(c.search.epochs,round(c.search.best.score),round(float(np.abs(c.search.best.profile-leader.profile).mean()),2)) for c in self._chains],flush=True)
+            if DEBUG:
+                print(
+                    "  search",
+                    [
+                        (
+                            c.search.epochs,
+                            round(c.search.best.score),
+                            round(float(np.abs(c.search.best.profile - leader.profile).mean()), 2),
+                        )
+                        for c in self._chains
+                    ],
+                    flush=True,
+                )
             behind = [
                 chain
                 for chain in self._chains
-                if chain.search.can_continue and (chain.search.epochs < least_epochs or chain.search.best.trails(leader))
+                if chain.search.can_continue
+                and (chain.search.epochs < least_epochs or chain.search.best.trails(leader))
             ]
             if not behind:
                 return searched
@@ -129,7 +150,11 @@ class Run:
         self._crew.map(lambda chain: chain.search.consider(chain.ladder.replicas.take([0])), self._chains)
         before = [chain.search.best for chain in self._chains]
         searched = self._search(0)
-        moved = [chain for chain, old in zip(self._chains, before, strict=True) if chain in searched and old.trails(chain.search.best)]
+        moved = [
+            chain
+            for chain, old in zip(self._chains, before, strict=True)
+            if chain in searched and old.trails(chain.search.best)
+        ]
         rungs = self._ladder_size() if self._rungs == 1 and rounds >= PLAIN_ROUNDS else self._rungs
         restarting = self._chains if rungs != self._rungs else moved
         if restarting:
@@ -143,12 +168,25 @@ class Run:
             self._stride = 1
         while self._plan.draws is None and (until - first) // self._stride > MOST_DRAWS:
             self._stride *= 2
-        self._crew.announce("Sampling", len(self._chains) * self._rungs * (until - self._chains[0].iterations))
+        self._crew.announce(
+            "Sampling", len(self._chains) * self._rungs * (until - self._chains[0].iterations)
+        )
         kept = self._crew.map(lambda chain: chain.extend(until, first, self._stride), self._chains)
         state: State = jax.tree.map(lambda *parts: np.stack(parts), *kept)
-        flat = call_in_batches(_values, self._target, state.coordinates.reshape(-1, self._target.dimension), DRAWS_A_CALL)
-        values = {name: flat[name].reshape(*state.labels.shape[:2], *site.shape) for name, site in self._target.sites.items()}
-        return Draws(self._target.model, self._target.directed, values, np.asarray(state.labels), np.asarray(state.log_likelihood))
+        flat = call_in_batches(
+            _values, self._target, state.coordinates.reshape(-1, self._target.dimension), DRAWS_A_CALL
+        )
+        values = {
+            name: flat[name].reshape(*state.labels.shape[:2], *site.shape)
+            for name, site in self._target.sites.items()
+        }
+        return Draws(
+            self._target.model,
+            self._target.directed,
+            values,
+            np.asarray(state.labels),
+            np.asarray(state.log_likelihood),
+        )
 
 
 def _values(target: Target, coordinates: Array) -> Values:

@@ -16,7 +16,11 @@ SAMPLERS = {
 def choose_sampler(name: str, model: BayesianModel) -> Sampler:
     if name not in SAMPLERS:
         raise InputError(f"There is no sampler {name!r}. Choose from: {', '.join(SAMPLERS)}.")
-    as_published = isinstance(model, NESBM) and model == NESBM(model.communities, model.dimensions, priors=model.priors)
+    as_published = isinstance(model, NESBM) and model == NESBM(
+        model.communities, model.dimensions, priors=model.priors
+    )
     if name == "published" and not as_published:
-        raise InputError(f'The published sampler is for NESBM without options, not {model!r}. Use sampler="auto".')
+        raise InputError(
+            f'The published sampler is for NESBM without options, not {model!r}. Use sampler="auto".'
+        )
     return SAMPLERS[name]

@@ -86,11 +86,21 @@ class Search:
         for _ in range(EPOCH_ROUNDS):
             if not self.can_continue:
                 break
-            elders = np.arange(replicas.size)[:keep] if fitness is None else self._fittest(replicas, fitness)[:keep]
-            parents = elders[np.minimum(random.geometric(0.45, self._population - elders.size), elders.size) - 1]
+            elders = (
+                np.arange(replicas.size)[:keep]
+                if fitness is None
+                else self._fittest(replicas, fitness)[:keep]
+            )
+            parents = elders[
+                np.minimum(random.geometric(0.45, self._population - elders.size), elders.size) - 1
+            ]
             labels = replicas.state.labels
-            children = [self._partitions.jolt(random, labels[at], labels[random.choice(elders)]) for at in parents]
-            replicas = replicas.take(np.r_[elders, parents]).with_labels(np.stack([*labels[elders], *children]))
+            children = [
+                self._partitions.jolt(random, labels[at], labels[random.choice(elders)]) for at in parents
+            ]
+            replicas = replicas.take(np.r_[elders, parents]).with_labels(
+                np.stack([*labels[elders], *children])
+            )
             young = np.arange(replicas.size) >= elders.size
             replicas, latest = self._round(replicas, young)
             if fitness is not None:
@@ -135,7 +145,10 @@ class Search:
         """Best first, with near copies of a better one set back a few places."""
         order = np.argsort(-fitness)
         profiles = self._profiles(replicas)[order]
-        copies = [(np.abs(profiles[:rank] - profile).mean(1) < SAME_PARTITION).any() for rank, profile in enumerate(profiles)]
+        copies = [
+            (np.abs(profiles[:rank] - profile).mean(1) < SAME_PARTITION).any()
+            for rank, profile in enumerate(profiles)
+        ]
         return order[np.argsort(np.arange(order.size) + 3 * np.array(copies), kind="stable")]
 
     def _score(self, replica: Replicas) -> Find:
@@ -145,4 +158,9 @@ class Search:
         cold = self._engine.run(warm.take([-1]), sweeps, 1.0, length, LEARNING_RATE).take(slice(settle, None))
         self.allowance -= 2 * sweeps
         score = (warm.state.log_likelihood[settle:].mean() + cold.state.log_likelihood.mean()) / 2
-        return Find(cold.take([-1]), float(score), float(cold.state.log_likelihood.std()), self._profiles(cold).mean(0))
+        return Find(
+            cold.take([-1]),
+            float(score),
+            float(cold.state.log_likelihood.std()),
+            self._profiles(cold).mean(0),
+        )

@@ -21,7 +21,9 @@ def move_shifts(key: Array, state: State, target: Target) -> State:
     names = [*redundancy.effects, *redundancy.absorbers]
     prior_precision = {name: 1 / jnp.mean(priors[name].variance) for name in names}
 
-    precision = jnp.diag(jnp.concatenate([groups.sum(1) * prior_precision[name] for name in redundancy.effects]))
+    precision = jnp.diag(
+        jnp.concatenate([groups.sum(1) * prior_precision[name] for name in redundancy.effects])
+    )
     pull = jnp.concatenate([-(groups @ parts[name]) * prior_precision[name] for name in redundancy.effects])
     for name, absorber in redundancy.absorbers.items():
         precision += absorber.T @ absorber * prior_precision[name]

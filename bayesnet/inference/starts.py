@@ -20,11 +20,20 @@ class Partitions:
         sent, received = adjacency.sum(1), adjacency.sum(0)
         self._popularity = (sent + received) / (sent + received).sum()
         # Adding the mean degree keeps leaves and isolates from owning the leading vectors.
-        scaled = diags_array((sent + sent.mean()) ** -0.5) @ adjacency @ diags_array((received + received.mean()) ** -0.5)
+        scaled = (
+            diags_array((sent + sent.mean()) ** -0.5)
+            @ adjacency
+            @ diags_array((received + received.mean()) ** -0.5)
+        )
         left, values, right = _leading_svd(scaled, 2 * communities)
-        views = [np.hstack([left[:, :rank] * values[:rank], right.T[:, :rank] * values[:rank]]) for rank in (communities, communities + 2, 2 * communities)]
+        views = [
+            np.hstack([left[:, :rank] * values[:rank], right.T[:, :rank] * values[:rank]])
+            for rank in (communities, communities + 2, 2 * communities)
+        ]
         # Unit rows group nodes by whom they tie to; raw rows also by how much.
-        self._views = [view / (np.linalg.norm(view, axis=1, keepdims=True) + 1e-12) for view in views] + views[:1]
+        self._views = [
+            view / (np.linalg.norm(view, axis=1, keepdims=True) + 1e-12) for view in views
+        ] + views[:1]
 
     def guess(self, random: np.random.Generator) -> np.ndarray:
         return _kmeans(self._view(random), self.communities, random)
@@ -35,7 +44,9 @@ class Partitions:
         if count == 1:
             return labels
         first, second = random.choice(count, 2, replace=False)
-        match random.choice(["redivide", "merge and split", "hubs", "transplant", "shift", "exchange", "none"]):
+        match random.choice(
+            ["redivide", "merge and split", "hubs", "transplant", "shift", "exchange", "none"]
+        ):
             case "redivide" | "merge and split" as kind:
                 labels[labels == first] = second
                 members = np.flatnonzero(labels == (second if kind == "redivide" else random.choice(labels)))
@@ -78,5 +89,7 @@ def _kmeans(points: np.ndarray, clusters: int, random: np.random.Generator) -> n
     for _ in range(KMEANS_ROUNDS):
         labels = cdist(points, centres).argmin(1)
         members = labels == np.arange(clusters)[:, None]
-        centres = np.where(members.any(1)[:, None], members @ points / members.sum(1).clip(1)[:, None], centres)
+        centres = np.where(
+            members.any(1)[:, None], members @ points / members.sum(1).clip(1)[:, None], centres
+        )
     return labels

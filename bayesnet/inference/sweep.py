@@ -50,14 +50,20 @@ def sweep(target: Target, data: Data, order: Order, state: State, tuning: Tuning
     rate, restlessness = order.learning_rate, tuning.restlessness
     if target.model.communities > 1:
         before = state
-        state, picked = move_labels(label_key, state, target, data, order.heat, jnp.sqrt(restlessness) + 0.05, order.hold_labels)
-        restlessness = restlessness.at[picked].add(rate * ((state.labels != before.labels) - restlessness)[picked])
+        state, picked = move_labels(
+            label_key, state, target, data, order.heat, jnp.sqrt(restlessness) + 0.05, order.hold_labels
+        )
+        restlessness = restlessness.at[picked].add(
+            rate * ((state.labels != before.labels) - restlessness)[picked]
+        )
     state = move_shifts(shift_key, state, target)
 
     rough = rough_mass(target, data, target.nodes(state.labels), order.heat.power)
     steps = jnp.clip(jnp.round(order.length / tuning.step_size), 1, MAX_STEPS).astype(int)
     mass = rough * tuning.stiffness
-    state, trajectory = move_continuous(continuous_key, state, target, data, order.heat.power, mass, tuning.step_size, steps)
+    state, trajectory = move_continuous(
+        continuous_key, state, target, data, order.heat.power, mass, tuning.step_size, steps
+    )
 
     # Far from the posterior gradients are huge, so each one may say only so much.
     seen = jnp.fmin(_pool(target, trajectory.first_gradient**2 / rough), 10 * tuning.stiffness)
@@ -73,7 +79,11 @@ def _pool(target: Target, vector: Array) -> Array:
         plate = target.sites[name].plate
         if name in target.node_sites and part.ndim > 1:
             first = len(part) - target.sites[name].shape[-1]
-            parts[name] = part.at[first:].set(part[first:].mean(0)) if first > 0 else jnp.broadcast_to(part.mean(0), part.shape)
+            parts[name] = (
+                part.at[first:].set(part[first:].mean(0))
+                if first > 0
+                else jnp.broadcast_to(part.mean(0), part.shape)
+            )
         elif plate in ("community", "block"):
             parts[name] = jnp.full_like(part, part.mean())
     return target.join(parts)

@@ -67,7 +67,10 @@ class Target:
 
     def split(self, vector: Array) -> Values:
         pieces = jnp.split(vector, [span.stop for span in self.spans.values()][:-1])
-        return {name: piece.reshape(chart.shape) for (name, chart), piece in zip(self.charts.items(), pieces, strict=True)}
+        return {
+            name: piece.reshape(chart.shape)
+            for (name, chart), piece in zip(self.charts.items(), pieces, strict=True)
+        }
 
     def join(self, parts: Values) -> Array:
         return jnp.concatenate([parts[name].ravel() for name in self.charts])

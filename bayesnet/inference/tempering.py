@@ -12,9 +12,9 @@ from bayesnet.inference.replicas import Engine, Replicas, concatenate, hot_conce
 from bayesnet.inference.sweep import EXPLORING_LENGTH, SAMPLING_LENGTH, learning_rate
 from bayesnet.inference.target import State
 
-HOTTEST = float(os.environ.get("HOT",0.4))
+HOTTEST = float(os.environ.get("HOT", 0.4))
 RESPACINGS = 3
-GAP=float(os.environ.get("GAP",1.1))
+GAP = float(os.environ.get("GAP", 1.1))
 
 
 def rungs_needed(spread: float) -> int:
@@ -47,12 +47,16 @@ class Ladder:
         """Tune each rung's sweep, and move the rungs until all swaps fail about as often."""
         stages = np.array_split(learning_rate(np.linspace(0, 1, iterations)), RESPACINGS + 1)
         for stage, rates in enumerate(stages):
-            self._rejections[:] = 0.05 * rates.size + 1e-9  # so that no gap closes on the evidence of a few swaps
+            self._rejections[:] = (
+                0.05 * rates.size + 1e-9
+            )  # so that no gap closes on the evidence of a few swaps
             if rates.size:
                 self._advance(rates)
             if stage < RESPACINGS:
                 barrier = np.r_[0, np.cumsum(self._rejections)]
-                self.powers = np.exp(np.interp(np.linspace(0, barrier[-1], barrier.size), barrier, np.log(self.powers)))
+                self.powers = np.exp(
+                    np.interp(np.linspace(0, barrier[-1], barrier.size), barrier, np.log(self.powers))
+                )
 
     def sample(self, iterations: int) -> State:
         """The untempered rung's state after each iteration. Nothing adapts."""
@@ -72,7 +76,9 @@ class Ladder:
     def _swap(self, replicas: Replicas) -> Replicas:
         """Even and odd neighbours in turn, so that a state keeps its direction along the ladder."""
         engine = self._engine
-        ratios = swap_log_ratios(replicas.state, self.powers, engine.target.model.concentration, engine.communities)
+        ratios = swap_log_ratios(
+            replicas.state, self.powers, engine.target.model.concentration, engine.communities
+        )
         acceptance = np.exp(np.minimum(ratios, 0))
         self._rejections += 1 - acceptance
         self._turn += 1

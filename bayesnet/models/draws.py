@@ -15,7 +15,10 @@ from bayesnet.models.pairs import Ties, all_pairs, listed_pairs
 from bayesnet.models.sites import Site, describe_sites, evaluate
 from bayesnet.models.term import Values
 
-FEW_PAIRS, MANY_PAIRS = 256, 4096  # lists of pairs are padded to one of two lengths, so few shapes are compiled
+FEW_PAIRS, MANY_PAIRS = (
+    256,
+    4096,
+)  # lists of pairs are padded to one of two lengths, so few shapes are compiled
 DRAWS_A_CALL = 64
 
 
@@ -41,14 +44,18 @@ class Draws(NamedTuple):
         blocks = [logits for _, logits in self.logit_blocks(ties, sources, targets)]
         return np.concatenate(blocks, axis=-1) if blocks else np.empty((*self.log_likelihood.shape, 0))
 
-    def logit_blocks(self, ties: Ties, sources: np.ndarray, targets: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+    def logit_blocks(
+        self, ties: Ties, sources: np.ndarray, targets: np.ndarray
+    ) -> Iterator[tuple[slice, np.ndarray]]:
         """`logits` a few thousand pairs at a time, each block with its place in the list."""
         width = FEW_PAIRS if sources.size <= 4 * FEW_PAIRS else MANY_PAIRS
         for start in range(0, sources.size, width):
             place = slice(start, min(start + width, sources.size))
             ends = np.resize(sources[place], width), np.resize(targets[place], width)
             back = ties.tie[ends[::-1]], ties.observed[ends[::-1]]
-            logits = call_in_batches(_listed_logits, (self.model, self.directed), self._flat(), DRAWS_A_CALL, ends, back)
+            logits = call_in_batches(
+                _listed_logits, (self.model, self.directed), self._flat(), DRAWS_A_CALL, ends, back
+            )
             yield place, logits.reshape(*self.log_likelihood.shape, width)[..., : place.stop - start]
 
     def mean_probabilities(self, ties: Ties) -> np.ndarray:
@@ -65,21 +72,27 @@ class Draws(NamedTuple):
         return jax.tree.map(lambda part: part.reshape(-1, *part.shape[2:]), (self.values, self.labels))
 
 
-def _logits(setting: tuple[Model, bool], draw: tuple[Values, Array], predictors: Callable, back: Any) -> Array:
+def _logits(
+    setting: tuple[Model, bool], draw: tuple[Values, Array], predictors: Callable, back: Any
+) -> Array:
     (model, directed), (values, labels) = setting, draw
     evaluation = evaluate(model, values, model.nodes(labels, directed))
     there, returned = predictors(evaluation.factors)
     return model.family.logit(evaluation.family, there, Side(returned, *back))
 
 
-def _listed_logits(setting: tuple[Model, bool], draws: tuple[Values, Array], ends: tuple[Array, Array], back: Any) -> Array:
+def _listed_logits(
+    setting: tuple[Model, bool], draws: tuple[Values, Array], ends: tuple[Array, Array], back: Any
+) -> Array:
     def predictors(factors: list) -> tuple[Array, Array]:
         return listed_pairs(factors, *ends), listed_pairs(factors, *ends[::-1])
 
     return jax.lax.map(lambda draw: _logits(setting, draw, predictors, back), draws)
 
 
-def _summed_probabilities(setting: tuple[Model, bool], draws: tuple[Values, Array], wanted: Array, back: Any) -> Array:
+def _summed_probabilities(
+    setting: tuple[Model, bool], draws: tuple[Values, Array], wanted: Array, back: Any
+) -> Array:
     def predictors(factors: list) -> tuple[Array, Array]:
         predictor = all_pairs(factors)
         return predictor, predictor.T

@@ -47,7 +47,9 @@ class Bernoulli:
 
     def log_prob(self, values: Values, *sides: Side) -> Array:
         """The joint log probability of what is observed on these sides of each pair."""
-        first, *rest = (side.tie * side.predictor - side.observed * softplus(side.predictor) for side in sides)
+        first, *rest = (
+            side.tie * side.predictor - side.observed * softplus(side.predictor) for side in sides
+        )
         return sum(rest, first)
 
 

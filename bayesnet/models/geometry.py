@@ -12,7 +12,9 @@ from bayesnet.models.scales import Learned, Scale, sample_scale
 from bayesnet.models.term import Factors, Nodes, Symmetry, Tallies, Term, Values, binomial_information
 
 
-def _sample_vectors(name: str, nodes: Nodes, dimensions: int, scale: Array | float, centre: Array | float = 0.0) -> Array:
+def _sample_vectors(
+    name: str, nodes: Nodes, dimensions: int, scale: Array | float, centre: Array | float = 0.0
+) -> Array:
     with nodes.plate():
         prior = dist.Normal(centre, scale).expand([nodes.labels.size, dimensions])
         return numpyro.sample(name, prior.to_event(1))
@@ -50,7 +52,8 @@ class Projection(Term):
         direction = position * jax.lax.rsqrt((position**2).sum(0))
         if self.within_only:
             position, direction = (
-                (nodes.membership[:, None] * part).reshape(-1, part.shape[-1]) for part in (position, direction)
+                (nodes.membership[:, None] * part).reshape(-1, part.shape[-1])
+                for part in (position, direction)
             )
         if nodes.directed:
             return [Factors(position, direction)]
@@ -105,7 +108,9 @@ class ClusteredDistance(Distance):
             spread = sample_scale("spread", self.spread)
         membership = nodes.membership.T
         own_spread = (membership @ spread)[:, None]
-        return {"position": _sample_vectors("position", nodes, self.dimensions, own_spread, membership @ centre)}
+        return {
+            "position": _sample_vectors("position", nodes, self.dimensions, own_spread, membership @ centre)
+        }
 
     def information(self, tallies: Tallies, nodes: Nodes) -> Values:
         sizes = nodes.membership.sum(1)

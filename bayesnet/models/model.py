@@ -59,7 +59,9 @@ class Model(BayesianModel):
 
     def expand(self, directed: bool) -> "Model":
         if self.family.dyadic and not directed:
-            raise InputError("Reciprocity has no meaning in an undirected network. Leave it out of the model.")
+            raise InputError(
+                "Reciprocity has no meaning in an undirected network. Leave it out of the model."
+            )
         return self
 
     def nodes(self, labels: Array, directed: bool) -> Nodes:
@@ -78,7 +80,9 @@ class Model(BayesianModel):
         predictor = all_pairs(factors)
 
         def observe(name: str, mask: np.ndarray, back_tie: Array, back_observed: np.ndarray) -> Array:
-            logit = self.family.logit(values, predictor, Side(predictor.T, back_tie, jnp.asarray(back_observed)))
+            logit = self.family.logit(
+                values, predictor, Side(predictor.T, back_tie, jnp.asarray(back_observed))
+            )
             law = dist.Bernoulli(logits=logit).mask(mask.astype(bool)).to_event(2)
             return mask * numpyro.sample(name, law, obs=ties)
 

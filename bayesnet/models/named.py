@@ -51,7 +51,9 @@ class NamedModel(_Settings, BayesianModel):
         for name in ("communities", "dimensions"):
             check_count(name, getattr(self, name, 1))
         if not isinstance(self.priors, Priors):
-            raise InputError(f"priors must be a bn.Priors, such as bn.Priors(position=2), not {self.priors!r}.")
+            raise InputError(
+                f"priors must be a bn.Priors, such as bn.Priors(position=2), not {self.priors!r}."
+            )
 
     def terms(self) -> list[Term]:
         raise NotImplementedError

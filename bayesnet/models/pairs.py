@@ -22,7 +22,9 @@ class Ties(NamedTuple):
 
     @classmethod
     def of(cls, net: Network) -> "Ties":
-        return cls((net.adjacency() != 0).astype(np.uint8).toarray(), net.observed().view(np.uint8), net.directed)
+        return cls(
+            (net.adjacency() != 0).astype(np.uint8).toarray(), net.observed().view(np.uint8), net.directed
+        )
 
     @property
     def counted(self) -> np.ndarray:
@@ -60,11 +62,15 @@ def all_pairs(factors: Sequence[Factors]) -> Array:
 
 def listed_pairs(factors: Sequence[Factors], sources: Array, targets: Array) -> Array:
     """The predictor of each pair `sources[m] -> targets[m]`."""
-    return combine(factors, [(share.sender.T[sources] * share.receiver.T[targets]).sum(-1) for share in factors])
+    return combine(
+        factors, [(share.sender.T[sources] * share.receiver.T[targets]).sum(-1) for share in factors]
+    )
 
 
 def sample_pairs(size: int, count: int, seed: int = 1) -> tuple[np.ndarray, np.ndarray]:
     """A fixed sample of the ordered pairs i != j, numbered row by row."""
     total = size * (size - 1)
-    sources, rest = np.divmod(np.random.default_rng(seed).choice(total, min(count, total), replace=False), size - 1)
+    sources, rest = np.divmod(
+        np.random.default_rng(seed).choice(total, min(count, total), replace=False), size - 1
+    )
     return sources, rest + (rest >= sources)

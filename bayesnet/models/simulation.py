@@ -19,7 +19,9 @@ from bayesnet.models.term import Values
 BYTES_A_PAIR = 40
 
 
-def simulate(model: BayesianModel, nodes: int = 100, seed: int = 0, *, directed: bool = True, **fixed_sites: Any) -> Network:
+def simulate(
+    model: BayesianModel, nodes: int = 100, seed: int = 0, *, directed: bool = True, **fixed_sites: Any
+) -> Network:
     """Draw a network, with its true labels in `node_data["community"]`.
 
     Sites given by name are fixed, and the rest come from the prior. One number stands for all of a site's
@@ -28,10 +30,14 @@ def simulate(model: BayesianModel, nodes: int = 100, seed: int = 0, *, directed:
     check_count("nodes", nodes, least=2)
     check_count("seed", seed, least=0)
     if not isinstance(model, BayesianModel):
-        raise InputError(f"Only a model with all its settings can be simulated, such as bn.NESBM(3), not {model!r}.")
+        raise InputError(
+            f"Only a model with all its settings can be simulated, such as bn.NESBM(3), not {model!r}."
+        )
     check_memory(BYTES_A_PAIR * nodes**2, f"Simulating {nodes:,} nodes")
     expanded = model.expand(directed)
-    fixed = {name: _fixed_value(expanded, nodes, directed, name, value) for name, value in fixed_sites.items()}
+    fixed = {
+        name: _fixed_value(expanded, nodes, directed, name, value) for name, value in fixed_sites.items()
+    }
     key = np.random.SeedSequence(seed).generate_state(2)
     ties, labels = call(_draw, (expanded, nodes, directed), key, fixed)
     return Network.from_adjacency(ties, directed=directed).with_node_data(community=labels)

@@ -52,7 +52,9 @@ def describe_sites(model: Model, size: int, directed: bool) -> dict[str, Site]:
             model.sample_parameters(model.nodes(jnp.zeros(size, int), directed))
         for name, site in _sample_sites(trace).items():
             if site["is_observed"] or site["fn"].support.is_discrete:
-                raise InputError(f'The site "{name}" is discrete or observed. A term\'s sites must be continuous priors.')
+                raise InputError(
+                    f'The site "{name}" is discrete or observed. A term\'s sites must be continuous priors.'
+                )
             plate = next((frame.name for frame in site["cond_indep_stack"] if frame.name in PLATES), None)
             sites[name] = Site(site["value"].shape, plate, site["fn"].support)
 

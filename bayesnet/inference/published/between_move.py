@@ -45,10 +45,14 @@ def weighted_gram(weights: Array, nodes: Nodes) -> Array:
     sent, received = jnp.diag(weights.sum(1)), jnp.diag(weights.sum(0))
     if not nodes.directed:
         return jnp.block([[blocks, sending + receiving], [(sending + receiving).T, sent + weights]])
-    return jnp.block([[blocks, sending, receiving], [sending.T, sent, weights], [receiving.T, weights.T, received]])
+    return jnp.block(
+        [[blocks, sending, receiving], [sending.T, sent, weights], [receiving.T, weights.T, received]]
+    )
 
 
-def between_conditional(target: Target, data: Data, values: Values, labels: Array, omega: Array) -> tuple[list[str], Array, Array]:
+def between_conditional(
+    target: Target, data: Data, values: Values, labels: Array, omega: Array
+) -> tuple[list[str], Array, Array]:
     """The sites of theta, and the precision and precision times mean of its normal conditional."""
     nodes = target.nodes(labels)
     priors = evaluate(target.model, values, nodes).priors
@@ -58,7 +62,11 @@ def between_conditional(target: Target, data: Data, values: Values, labels: Arra
     blocks = (nodes.membership @ centred @ nodes.membership.T)[block_pairs(nodes.communities, nodes.directed)]
     sums = {"eta": blocks, "sender": centred.sum(1), "receiver": centred.sum(0)}
     ridge = jnp.concatenate([prior_precision(priors[name]) for name in names])
-    return names, weighted_gram(omega, nodes) + jnp.diag(ridge), jnp.concatenate([sums[name] for name in names])
+    return (
+        names,
+        weighted_gram(omega, nodes) + jnp.diag(ridge),
+        jnp.concatenate([sums[name] for name in names]),
+    )
 
 
 def move_between(key: Array, target: Target, data: Data, values: Values, labels: Array) -> Values:
@@ -74,7 +82,9 @@ def move_between(key: Array, target: Target, data: Data, values: Values, labels:
         wanted if target.directed else jnp.triu(wanted),
         vmap_method="sequential",
     )
-    names, precision, pull = between_conditional(target, data, values, labels, omega if target.directed else omega + omega.T)
+    names, precision, pull = between_conditional(
+        target, data, values, labels, omega if target.directed else omega + omega.T
+    )
     root = jnp.linalg.cholesky(precision)
     theta = cho_solve((root, True), pull + root @ jax.random.normal(theta_key, pull.shape))
     return values | dict(zip(names, jax.lax.split(theta, [values[name].size for name in names]), strict=True))

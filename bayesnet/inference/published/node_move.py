@@ -38,7 +38,10 @@ class Noise(NamedTuple):
 def log_proposal(around: Surroundings, by_label: Array, start: Node, end: Node) -> Array:
     """The log density of proposing `end`, where `by_label` scores the labels at the position of `start`."""
     centre, scale = _position_proposal(around, start, end.label)
-    return jax.nn.log_softmax(by_label)[end.label] + jax.scipy.stats.norm.logpdf(end.position, centre, scale).sum()
+    return (
+        jax.nn.log_softmax(by_label)[end.label]
+        + jax.scipy.stats.norm.logpdf(end.position, centre, scale).sum()
+    )
 
 
 def joint_log_ratio(around: Surroundings, old: Node, at_old: Array, new: Node, at_new: Array) -> Array:
@@ -49,7 +52,9 @@ def joint_log_ratio(around: Surroundings, old: Node, at_old: Array, new: Node, a
 
 def _position_proposal(around: Surroundings, start: Node, label: Array) -> tuple[Array, Array]:
     stays = label == start.label
-    return jnp.where(stays, start.position, around.centres[label]), jnp.where(stays, around.step_size, around.spread)
+    return jnp.where(stays, start.position, around.centres[label]), jnp.where(
+        stays, around.step_size, around.spread
+    )
 
 
 def _choose(accept: Array, new: Node, old: Node) -> Node:
@@ -80,16 +85,28 @@ def move_node(around: Surroundings, label: Array, position: Array, noise: Noise)
     return random_walk(around, joint_move(around, label, position, noise), noise)
 
 
-def node_trials(target: Target, values: Values, node: Array, labels: Array, position: Array) -> tuple[list[Factors], Array]:
+def node_trials(
+    target: Target, values: Values, node: Array, labels: Array, position: Array
+) -> tuple[list[Factors], Array]:
     """One node's columns under each of these labels, and the log prior of its position."""
     index = jnp.full(labels.size, node)
-    own = {name: values[name][index] for name in target.node_sites} | {"position": jnp.tile(position, (labels.size, 1))}
-    trial = evaluate(target.model, values | own, Nodes(index, labels, target.model.communities, target.directed))
+    own = {name: values[name][index] for name in target.node_sites} | {
+        "position": jnp.tile(position, (labels.size, 1))
+    }
+    trial = evaluate(
+        target.model, values | own, Nodes(index, labels, target.model.communities, target.directed)
+    )
     return trial.factors, trial.priors["position"].log_prob(own["position"])
 
 
 def move_nodes(
-    key: Array, target: Target, data: Data, values: Values, labels: Array, proportions: Array, step_size: Array
+    key: Array,
+    target: Target,
+    data: Data,
+    values: Values,
+    labels: Array,
+    proportions: Array,
+    step_size: Array,
 ) -> tuple[Values, Array, Array]:
     """Every node in turn. Returns the values, the labels and the share of random walks accepted."""
     size, dimensions = values["position"].shape
@@ -105,13 +122,19 @@ def move_nodes(
 
         def log_density(trial_labels: Array, position: Array) -> Array:
             columns, log_prior = node_trials(target, values, node, trial_labels, position)
-            return jnp.log(proportions)[trial_labels] + log_prior + node_log_likelihood(target, rows, columns, others, {})
+            return (
+                jnp.log(proportions)[trial_labels]
+                + log_prior
+                + node_log_likelihood(target, rows, columns, others, {})
+            )
 
         members = target.nodes(labels).membership * (jnp.arange(size) != node)
         centres = members @ positions / jnp.maximum(members.sum(1, keepdims=True), 1)
         around = Surroundings(log_density, centres, spread, step_size)
         new, walked = move_node(around, labels[node], positions[node], noise)
-        others = set_column(others, node, node_trials(target, values, node, new.label[None], new.position)[0], jnp.array(0))
+        others = set_column(
+            others, node, node_trials(target, values, node, new.label[None], new.position)[0], jnp.array(0)
+        )
         return (others, labels.at[node].set(new.label), positions.at[node].set(new.position)), walked
 
     start = jax.tree.map(data.pad, whole.factors), labels, values["position"]

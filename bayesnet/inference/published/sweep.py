@@ -34,8 +34,12 @@ def sweep(target: Target, data: Data, order: Order, state: State, tuning: Tuning
     keys = jax.random.split(order.key, 4)
     values = target.values(state.coordinates)
     proportions = draw_proportions(keys[0], target, state.labels)
-    *moved, walked = move_nodes(keys[1], target, data, values, state.labels, proportions, tuning.position_step)
-    values, labels = jax.tree.map(lambda *both: jnp.where(order.hold_labels, *both), [values, state.labels], moved)
+    *moved, walked = move_nodes(
+        keys[1], target, data, values, state.labels, proportions, tuning.position_step
+    )
+    values, labels = jax.tree.map(
+        lambda *both: jnp.where(order.hold_labels, *both), [values, state.labels], moved
+    )
     values, stepped = move_within(keys[2], target, data, values, labels, tuning.beta_step)
     values = move_between(keys[3], target, data, values, labels)
 
@@ -45,4 +49,6 @@ def sweep(target: Target, data: Data, order: Order, state: State, tuning: Tuning
         tuning.position_step * jnp.exp(2 * order.learning_rate * (walked - POSITION_ACCEPTANCE)),
         tuning.beta_step * jnp.exp(2 * order.learning_rate * (stepped - BETA_ACCEPTANCE)),
     )
-    return state._replace(coordinates=target.coordinates(values), labels=labels, log_likelihood=log_likelihood), tuning
+    return state._replace(
+        coordinates=target.coordinates(values), labels=labels, log_likelihood=log_likelihood
+    ), tuning

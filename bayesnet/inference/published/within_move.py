@@ -19,13 +19,18 @@ def within_log_ratios(target: Target, data: Data, values: Values, labels: Array,
     tie, observed = data.square(target.size)
     observed *= labels[:, None] == labels
     predictor, change = all_pairs(evaluation.factors), (proposal - values["beta"])[labels]
-    new, old = (target.model.family.log_prob({}, Side(x, tie * observed, observed)) for x in (predictor + change, predictor))
+    new, old = (
+        target.model.family.log_prob({}, Side(x, tie * observed, observed))
+        for x in (predictor + change, predictor)
+    )
     prior = evaluation.priors["beta"]
     by_community = nodes.membership @ (new - old).sum(0) * (1 if target.directed else 0.5)
     return by_community + prior.log_prob(proposal) - prior.log_prob(values["beta"])
 
 
-def move_within(key: Array, target: Target, data: Data, values: Values, labels: Array, step_size: Array) -> tuple[Values, Array]:
+def move_within(
+    key: Array, target: Target, data: Data, values: Values, labels: Array, step_size: Array
+) -> tuple[Values, Array]:
     """No pair has two betas, so all walk at once. Returns the values and the share accepted."""
     beta = values["beta"]
     (threshold,), (step,) = draw(key, [beta.shape], [beta.shape])

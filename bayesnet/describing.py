@@ -1,0 +1,77 @@
+"""A posterior in plain words."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from bayesnet.data import Network
+from bayesnet.diagnostics.verdict import Verdict
+from bayesnet.inference.run import Effort
+
+NAMES_SHOWN = 8
+UNSURE = 0.8
+
+
+def _some(names: Sequence[Any] | pd.Index) -> str:
+    shown = ", ".join(map(str, names[:NAMES_SHOWN]))
+    return shown if len(names) <= NAMES_SHOWN else f"{shown} and {len(names) - NAMES_SHOWN:,} more"
+
+
+def verdict(result: Verdict, nodes: pd.Index, effort: Effort) -> str:
+    chains, draws = result.aligned.log_likelihood.shape
+    if not result.failures:
+        tempered = f", each tempered over {effort.rungs} rungs" if effort.rungs > 1 else ""
+        return f"Converged: {chains} independent chains of {draws:,} draws agree{tempered}."
+    lines = ["NOT CONVERGED: the results pool all chains, and another seed may give others."]
+    lines += [f"  The {check}." for check in result.failures]
+    disputed = result.disputed
+    if disputed.size:
+        lines.append(f"  Chains disagree on the community of {_some(nodes[disputed])}.")
+        lines.append(
+            "  Look at fit.modes. Fewer communities, or degree_corrected=True, often leave fewer rival partitions."
+        )
+    if chains < 2:
+        lines.append("  Use two chains or more: one cannot show that it found the whole posterior.")
+    elif effort.capped:
+        lines.append(
+            f"  Sampling stopped at its cap. To go on longer, set draws above {draws * effort.stride:,}."
+        )
+    else:
+        lines.append("  Leave draws and warmup unset, and sampling goes on until the chains agree.")
+    return "\n".join(lines)
+
+
+def fitted(model: object, net: Network) -> str:
+    kind = "directed" if net.directed else "undirected"
+    line = f"{model!r} on {net.n_nodes:,} nodes and {net.n_edges:,} ties, {kind}."
+    return f"{line} Weights are not modelled: a tie is present or absent." if net.weighted else line
+
+
+def communities(labels: pd.Series, membership: pd.DataFrame, weights: pd.Series) -> str:
+    lines = ["Communities:"]
+    for label in membership.columns:
+        members = labels.index[labels == label]
+        lines.append(f"  {label} ({len(members)}): {_some(members)}" if len(members) else f"  {label}: empty")
+    certainty = own_membership(labels, membership).sort_values(kind="stable")
+    if (certainty < UNSURE).any():
+        lines.append(f"  Less than {UNSURE:.0%} sure of: {_some(certainty.index[certainty < UNSURE])}")
+    if len(weights) > 1:
+        shares = ", ".join(f"{weight:.0%}" for weight in weights)
+        lines.append(f"  The draws hold {len(weights)} distinct partitions ({shares}); this is the first.")
+    return "\n".join(lines)
+
+
+def own_membership(labels: pd.Series, membership: pd.DataFrame) -> pd.Series:
+    """The probability that each node is in the community reported for it."""
+    return pd.Series(
+        membership.to_numpy()[range(len(labels)), labels.to_numpy()], labels.index, name="probability"
+    )
+
+
+def links(table: pd.DataFrame) -> str:
+    if table.empty:
+        return "Every pair has a tie."
+    return "Likeliest missing links, with 90% intervals:\n" + table.to_string(
+        index=False, float_format="{:.3f}".format
+    )

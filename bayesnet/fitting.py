@@ -1,0 +1,45 @@
+"""`fit`: the one way from data and a model to a result."""
+
+import warnings
+from typing import Any
+
+from bayesnet.data import as_network
+from bayesnet.errors import ConvergenceWarning, InputError, check_count
+from bayesnet.inference.run import Plan
+from bayesnet.inference.samplers import choose_sampler
+from bayesnet.models.model import BayesianModel
+from bayesnet.posterior import Posterior
+from bayesnet.sampling import sample_posterior
+
+
+def fit(
+    data: Any,
+    model: Any = None,
+    *,
+    seed: int = 0,
+    chains: int = 4,
+    warmup: int | None = None,
+    draws: int | None = None,
+    sampler: str = "auto",
+    progress: bool = True,
+) -> Posterior:
+    """Fit `model` to a network, a file's path, a graph or a matrix.
+
+    With `draws` unset, sampling goes on until independent chains agree or a cap on sweeps is reached.
+    `warmup` sets the iterations spent on tuning, and limits the search for modes in proportion.
+    `sampler="published"` is the paper's algorithm. One seed gives one result, on any number of cores.
+    """
+    check_count("seed", seed, least=0)
+    check_count("chains", chains)
+    for name, value, least in (("warmup", warmup, 0), ("draws", draws, 1)):
+        if value is not None:
+            check_count(name, value, least)
+    if not isinstance(model, BayesianModel):
+        raise InputError(
+            f"model must be a model with its settings, such as bn.NESBM(communities=3), not {model!r}."
+        )
+    plan = Plan(choose_sampler(sampler, model), chains, warmup, draws, seed)
+    posterior = sample_posterior(as_network(data), model, plan, progress)
+    if not posterior.converged:
+        warnings.warn(posterior.verdict, ConvergenceWarning, stacklevel=2)
+    return posterior
