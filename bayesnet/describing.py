@@ -48,7 +48,7 @@ def fitted(model: object, net: Network) -> str:
     return f"{line} Weights are not modelled: a tie is present or absent." if net.weighted else line
 
 
-def communities(labels: pd.Series, membership: pd.DataFrame, weights: pd.Series) -> str:
+def communities(labels: pd.Series, membership: pd.DataFrame, weights: list[float]) -> str:
     lines = ["Communities:"]
     for label in membership.columns:
         members = labels.index[labels == label]

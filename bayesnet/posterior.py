@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,16 @@ from bayesnet.models.pairs import Ties
 
 LISTED_PAIR_COST = 30  # a pair from a list costs about as much as this many from the whole matrix
 INTERVAL = (0.05, 0.95)
+
+
+class WeightedPartition(NamedTuple):
+    """One mode: the share of the posterior around it, and each node's community in it."""
+
+    weight: float
+    communities: pd.Series
+
+    def __repr__(self) -> str:
+        return f"WeightedPartition(weight={self.weight:.3f}, sizes={np.bincount(self.communities).tolist()})"
 
 
 class Posterior:
@@ -56,7 +66,7 @@ class Posterior:
     @property
     def communities(self) -> pd.Series:
         """Each node's community in the heaviest mode, numbered from 0."""
-        return self._partition(self._modes[0])
+        return self.modes[0].communities
 
     @property
     def membership(self) -> pd.DataFrame:
@@ -71,11 +81,12 @@ class Posterior:
         return pd.DataFrame(coassignment(self._labels, self.draws.model.communities), nodes, nodes)
 
     @property
-    def modes(self) -> pd.DataFrame:
-        """The distinct partitions in the posterior, heaviest first: a `weight`, and `communities` as a Series."""
-        table = pd.DataFrame({"weight": [mode.weight for mode in self._modes]}).rename_axis("mode")
-        table["communities"] = pd.Series([self._partition(mode) for mode in self._modes], dtype=object)
-        return table
+    def modes(self) -> list[WeightedPartition]:
+        """The distinct partitions in the posterior, heaviest first."""
+        return [
+            WeightedPartition(weight, pd.Series(partition, self.network.nodes, name="community", copy=True))
+            for weight, partition in self._modes
+        ]
 
     @property
     def positions(self) -> pd.DataFrame:
@@ -144,7 +155,7 @@ class Posterior:
         """The verdict, the communities and the likeliest missing links."""
         parts = [self.verdict, describing.fitted(self.model, self.network)]
         if self.draws.model.communities > 1:
-            parts.append(describing.communities(self.communities, self.membership, self.modes["weight"]))
+            parts.append(describing.communities(self.communities, self.membership, [mode.weight for mode in self._modes]))
         return "\n\n".join([*parts, describing.links(self.top_links(5))])
 
     def __repr__(self) -> str:
@@ -165,6 +176,3 @@ class Posterior:
     @cached_property
     def _modes(self) -> list[Mode]:
         return find_modes(self._labels, self.draws.model.communities)
-
-    def _partition(self, mode: Mode) -> pd.Series:
-        return pd.Series(mode.partition, self.network.nodes, name="community", copy=True)

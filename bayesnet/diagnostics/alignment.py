@@ -33,9 +33,9 @@ def _rename_sites(draws: Draws, values: Flat, old_names: np.ndarray) -> None:
     senders, receivers = block_pairs(count, draws.directed)
     old_blocks = block_index(count, draws.directed)[old_names[:, senders], old_names[:, receivers]] - count
     for name, site in draws.sites.items():
-        if site.plate in ("community", "block"):
+        if site.plate in ("group", "block"):
             values[name] = values[name][
-                np.arange(len(old_names))[:, None], old_names if site.plate == "community" else old_blocks
+                np.arange(len(old_names))[:, None], old_names if site.plate == "group" else old_blocks
             ]
 
 

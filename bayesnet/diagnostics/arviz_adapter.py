@@ -29,19 +29,18 @@ def posterior_groups(draws: Draws, nodes: pd.Index, proportions: np.ndarray | No
     count = draws.model.communities
     arrow = "->" if draws.directed else "-"
     blocks = [f"{k}{arrow}{m}" for k, m in zip(*block_pairs(count, draws.directed), strict=True)]
-    # The labels' site is called "community", and xarray cannot give a dimension the same name.
-    plates = {"node": ("node", nodes), "community": ("group", np.arange(count)), "block": ("block", blocks)}
+    plates = {"node": nodes, "group": np.arange(count), "block": blocks}
     spatial = {name for term in draws.model.terms if term.symmetry for name in term.symmetry.sites}
 
     def labelled(name: str, values: np.ndarray, plate: str | None) -> xr.DataArray:
-        coordinates = chain_coordinates(draws) | dict([plates[plate]] if plate else [])
+        coordinates = chain_coordinates(draws) | ({plate: plates[plate]} if plate else {})
         for axis, length in enumerate(values.shape[len(coordinates) :]):
             coordinates["dimension" if name in spatial else f"{name}_dim_{axis}"] = np.arange(length)
         return xr.DataArray(values, coordinates, list(coordinates))
 
     posterior = {name: labelled(name, draws.values[name], site.plate) for name, site in draws.sites.items()}
     if proportions is not None:
-        posterior["proportions"] = labelled("proportions", proportions, "community")
+        posterior["proportions"] = labelled("proportions", proportions, "group")
         posterior["community"] = labelled("community", draws.labels, "node")
     statistics = {"total_log_likelihood": labelled("total_log_likelihood", draws.log_likelihood, None)}
     return {"posterior": xr.Dataset(posterior), "sample_stats": xr.Dataset(statistics)}

@@ -18,8 +18,8 @@ class Chain:
 
     def warm_up(self, rungs: int, iterations: int) -> None:
         """A new ladder, mostly of the best place found, with one rung for each close rival."""
-        best, *others = self.search.finds
-        rivals = [find.replica for find in others if best.score - find.score < best.spread][: rungs // 3]
+        best, *others = self.search.finds.ranked
+        rivals = [find.replica for find in others if not find.trails(best)][: rungs // 3]
         self.ladder = Ladder(self.engine, concatenate([best.replica] * (rungs - len(rivals)) + rivals))
         self.ladder.warm_up(iterations)
 

@@ -81,7 +81,10 @@ class Run:
         """The planned number of draws or, if there is none, as many as `good_enough` asks for."""
         self._crew.announce("Searching")
         rugged = any(self._crew.map(lambda chain: chain.search.scout(), self._chains))
-        self._search(LEAST_EPOCHS if rugged else 0)
+        first, *others = (chain.search.finds.best for chain in self._chains)
+        rugged |= any(first.differs_from(other) for other in others)
+        if rugged:
+            self._search(LEAST_EPOCHS)
         self._warm_up(self._chains, self._ladder_size() if rugged and temper else 1)
         if self._plan.draws is not None:
             return self._extend(self._plan.draws, 0)
@@ -109,15 +112,15 @@ class Run:
         """Let chains that trail search on, each by itself, until they draw level. Returns those that searched."""
         searched: list[Chain] = []
         while True:
-            leader = max((chain.search.best for chain in self._chains), key=lambda find: find.score)
+            leader = max((chain.search.finds.best for chain in self._chains), key=lambda find: find.log_mass)
             if DEBUG:
                 print(
                     "  search",
                     [
                         (
                             c.search.epochs,
-                            round(c.search.best.score),
-                            round(float(np.abs(c.search.best.profile - leader.profile).mean()), 2),
+                            round(c.search.finds.best.log_mass),
+                            round(float(np.abs(c.search.finds.best.profile - leader.profile).mean()), 2),
                         )
                         for c in self._chains
                     ],
@@ -127,7 +130,7 @@ class Run:
                 chain
                 for chain in self._chains
                 if chain.search.can_continue
-                and (chain.search.epochs < least_epochs or chain.search.best.trails(leader))
+                and (chain.search.epochs < least_epochs or chain.search.finds.best.trails(leader))
             ]
             if not behind:
                 return searched
@@ -136,7 +139,7 @@ class Run:
             searched += [chain for chain in behind if chain not in searched]
 
     def _ladder_size(self) -> int:
-        rungs = rungs_needed(float(np.median([chain.search.best.spread for chain in self._chains])))
+        rungs = rungs_needed(float(np.median([chain.search.finds.best.spread for chain in self._chains])))
         affordable = self._room() * self._rungs >= rungs * LEAST_LADDER_ITERATIONS
         return rungs if affordable and self._plan.sampler.tempers else 1
 
@@ -147,13 +150,13 @@ class Run:
 
     def _restart(self, rounds: int) -> bool:
         """Go back to warm-up if a chain is stuck in a worse mode, or plain chains are not mixing."""
-        self._crew.map(lambda chain: chain.search.consider(chain.ladder.replicas.take([0])), self._chains)
-        before = [chain.search.best for chain in self._chains]
+        self._crew.map(lambda chain: chain.search.finds.add(chain.ladder.replicas.take([0]), 1.0), self._chains)
+        before = [chain.search.finds.best for chain in self._chains]
         searched = self._search(0)
         moved = [
             chain
             for chain, old in zip(self._chains, before, strict=True)
-            if chain in searched and old.trails(chain.search.best)
+            if chain in searched and old.trails(chain.search.finds.best)
         ]
         rungs = self._ladder_size() if self._rungs == 1 and rounds >= PLAIN_ROUNDS else self._rungs
         restarting = self._chains if rungs != self._rungs else moved

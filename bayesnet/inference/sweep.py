@@ -84,6 +84,6 @@ def _pool(target: Target, vector: Array) -> Array:
                 if first > 0
                 else jnp.broadcast_to(part.mean(0), part.shape)
             )
-        elif plate in ("community", "block"):
+        elif plate in ("group", "block"):
             parts[name] = jnp.full_like(part, part.mean())
     return target.join(parts)

@@ -22,17 +22,18 @@ def rungs_needed(spread: float) -> int:
     return int(np.clip(1 + np.ceil(np.log(1 / HOTTEST) * spread / GAP), 3, SLOTS))
 
 
+def heating_log_ratios(state: State, old: np.ndarray, new: np.ndarray, concentration: float, communities: int) -> np.ndarray:
+    """The change in each state's unnormalised log density when its power goes from `old` to `new`."""
+    sizes = (np.asarray(state.labels)[..., None] == np.arange(communities)).sum(1)
+    before, after = (gammaln(hot_concentration(concentration, power)[:, None] + sizes).sum(1) for power in (old, new))
+    return (new - old) * np.asarray(state.log_likelihood, float) + after - before
+
+
 def swap_log_ratios(state: State, powers: np.ndarray, concentration: float, communities: int) -> np.ndarray:
     """The log Metropolis ratio for exchanging the states of each rung and the next."""
-    sizes = (np.asarray(state.labels)[..., None] == np.arange(communities)).sum(1)
-    concentrations = hot_concentration(concentration, powers)[:, None]
-    log_likelihood = np.asarray(state.log_likelihood, float)
-
-    def log_density(rung: slice, held: slice) -> np.ndarray:
-        return powers[rung] * log_likelihood[held] + gammaln(concentrations[rung] + sizes[held]).sum(1)
-
-    cold, hot = slice(None, -1), slice(1, None)
-    return log_density(cold, hot) + log_density(hot, cold) - log_density(cold, cold) - log_density(hot, hot)
+    cold, hot = (State(*(part[rungs] for part in state)) for rungs in (slice(-1), slice(1, None)))
+    up = heating_log_ratios(cold, powers[:-1], powers[1:], concentration, communities)
+    return up + heating_log_ratios(hot, powers[1:], powers[:-1], concentration, communities)
 
 
 class Ladder:

@@ -33,7 +33,7 @@ class Nodes:
 
     def community_plate(self) -> numpyro.plate:
         """The plate for sites that have one value a community; they are relabelled with it."""
-        return numpyro.plate("community", self.communities)
+        return numpyro.plate("group", self.communities)
 
 
 @register_dataclass
