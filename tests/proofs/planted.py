@@ -1,0 +1,78 @@
+"""Errors to put back, which show that the proofs can fail. The first four are in the paper's text."""
+
+from functools import partial
+
+import jax.numpy as jnp
+
+from bayesnet.inference import coordinates
+from bayesnet.inference.published import between_move, node_move
+from bayesnet.inference.samplers import SAMPLERS
+from bayesnet.models.redundancy import find_redundancy
+
+
+def recompiled(function):
+    """Compiled code is cached by function, so a patched one must look new."""
+    return partial(function)
+
+
+def variance_as_precision(patch):
+    patch.setattr(between_move, "prior_precision", lambda prior: prior.variance)
+
+
+def centre(target, data, order, state):
+    """Effects that sum to zero in each community, with eta shifted so that no probability changes."""
+    parts, membership = target.split(state.coordinates), target.nodes(state.labels).membership
+    redundancy = find_redundancy(target.model, target.directed)
+    means = {
+        name: membership @ parts[name] / jnp.maximum(membership.sum(1), 1) for name in redundancy.effects
+    }
+    parts |= {name: parts[name] - mean @ membership for name, mean in means.items()}
+    parts["eta"] += redundancy.absorbers["eta"] @ jnp.concatenate(list(means.values()))
+    return state._replace(coordinates=target.join(parts))
+
+
+def centring(patch):
+    sampler = SAMPLERS["published"]
+
+    def sweep(target, data, order, state, tuning):
+        state, tuning = sampler.sweep(target, data, order, state, tuning)
+        return centre(target, data, order, state), tuning
+
+    patch.setitem(SAMPLERS, "published", sampler._replace(sweep=sweep))
+
+
+def stale_position(patch):
+    right = node_move.move_node
+
+    def move_node(around, label, position, noise):
+        node, walked = right(around, label, position, noise)
+        return node._replace(position=jnp.where(walked, node.position, position)), walked
+
+    patch.setattr(node_move, "move_node", move_node)
+
+
+def reverse_label_at_old_position(patch):
+    right = node_move.joint_log_ratio
+    patch.setattr(
+        node_move,
+        "joint_log_ratio",
+        lambda around, old, at_old, new, _: right(around, old, at_old, new, at_old),
+    )
+
+
+def no_radius_jacobian(patch):
+    right = coordinates.Polar.value
+
+    def value(chart, free):
+        position, log_jacobian = right(chart, free)
+        return position, log_jacobian - jnp.log(jnp.linalg.norm(position, axis=-1))
+
+    patch.setattr(coordinates.Polar, "value", value)
+
+
+def trials_around_the_current_value(patch):
+    """Then the current value is the middle of its trials, and no longer exchangeable with them."""
+    right = coordinates.Plain.scatter
+    patch.setattr(
+        coordinates.Plain, "scatter", lambda chart, current, noise, _: right(chart, current, noise, 0)
+    )

@@ -1,0 +1,111 @@
+"""Each kernel, and each whole sweep, leaves the joint distribution of states and ties as it is."""
+
+import jax
+import numpy as np
+import pytest
+
+import bayesnet as bn
+from bayesnet.inference.label_move import visits
+from bayesnet.inference.tempering import swap_log_ratios
+from tests.proofs import kernels
+from tests.proofs.cases import LIMIT, PUBLISHED, both_directions, other_models, target_of, worst
+from tests.proofs.geweke import draw_tempered, heat_at, joint_test, scores
+from tests.proofs.program import draw_joint, read
+
+
+@both_directions
+@pytest.mark.parametrize("power", [1.0, 0.5])
+@pytest.mark.parametrize(
+    "kernel", [kernels.labels, kernels.shifts, kernels.trajectory, kernels.default_sweep]
+)
+def test_default_sampler(kernel, power, directed):
+    target = target_of(PUBLISHED, directed)
+    found = joint_test(kernel, target, 8192, 3, heat_at(target, power))
+    assert worst(found) < LIMIT, found
+
+
+@both_directions
+@pytest.mark.parametrize(
+    ("kernel", "replicas"),
+    [
+        (kernels.nodes, 65536),
+        (kernels.within, 8192),
+        (kernels.between, 1024),
+        (kernels.published_sweep, 2048),
+    ],
+)
+def test_published_sampler(kernel, replicas, directed):
+    found = joint_test(kernel, target_of(PUBLISHED, directed), replicas, 3)
+    assert worst(found) < LIMIT, found
+
+
+@pytest.mark.parametrize(
+    ("model", "directed"), other_models("NESBM-corrected-learned-directed", "LPCM-undirected")
+)
+def test_default_sweep_of_other_models(model, directed):
+    found = joint_test(kernels.default_sweep, target_of(model, directed), 4096, 4)
+    assert worst(found) < LIMIT, found
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("sweep", [kernels.default_sweep, kernels.published_sweep])
+def test_sweeps_under_the_papers_wide_priors(sweep):
+    found = joint_test(sweep, target_of(bn.NESBM(3), True), 4096, 3)
+    assert worst(found) < LIMIT, found
+
+
+@pytest.mark.thorough
+def test_default_sweep_that_visits_only_some_nodes():
+    target = target_of(PUBLISHED, True, size=22)
+    assert visits(target) < target.size
+    found = joint_test(kernels.default_sweep, target, 4096, 3)
+    assert worst(found) < LIMIT, found
+
+
+@both_directions
+@pytest.mark.parametrize("kernel", [kernels.default_sweep, kernels.published_sweep])
+def test_a_sweep_reports_the_log_likelihood_of_the_state_it_leaves(kernel, directed):
+    target, random = target_of(PUBLISHED, directed), np.random.default_rng(0)
+    state, ties = draw_joint(target, 256, random)
+    state = kernels.apply(kernel, target, state, ties, random)
+    np.testing.assert_allclose(state.log_likelihood, read(target, state, ties).log_likelihood, atol=1e-3)
+
+
+def ladder_scores(target, log_ratios):
+    """Each rung's statistics after sweeps and swaps of many independent ladders."""
+    random, powers = np.random.default_rng(0), np.array([1.0, 0.5, 0.25])
+    heats = [heat_at(target, power) for power in powers]
+    before, ties, weights = draw_tempered(target, 8192, random, heats)
+    rungs = before
+    for lower in (0, 1):
+        rungs = [
+            kernels.apply(kernels.default_sweep, target, state, ties, random, heat=heat)
+            for state, heat in zip(rungs, heats, strict=True)
+        ]
+        ladders = jax.tree.map(lambda *parts: np.stack(parts, 1), *rungs)
+        for parts in zip(*ladders, strict=True):
+            ratios = log_ratios(
+                ladders._make(parts), powers, target.model.concentration, target.model.communities
+            )
+            if np.log(random.random()) < ratios[lower]:
+                for part in parts:
+                    part[[lower, lower + 1]] = part[[lower + 1, lower]]
+        rungs = [ladders._make(part[:, rung] for part in ladders) for rung in range(powers.size)]
+    return {
+        (rung, name): score
+        for rung, states in enumerate(zip(before, rungs, strict=True))
+        for name, score in scores(target, *states, ties, weights).items()
+    }
+
+
+@both_directions
+def test_a_ladder_with_swaps(directed):
+    found = ladder_scores(target_of(PUBLISHED, directed), swap_log_ratios)
+    assert worst(found) < LIMIT, found
+
+
+def test_swaps_that_ignore_the_labels_prior_are_caught():
+    def careless(state, powers, concentration, communities):
+        return swap_log_ratios(state._replace(labels=0 * state.labels), powers, concentration, communities)
+
+    assert worst(ladder_scores(target_of(PUBLISHED, False), careless)) > LIMIT

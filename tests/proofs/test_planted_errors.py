@@ -1,0 +1,49 @@
+"""The joint-distribution test fails when an error is put back, with no more replicas than it usually has."""
+
+import numpy as np
+import pytest
+
+import bayesnet as bn
+from tests.proofs import kernels, planted
+from tests.proofs.cases import LIMIT, PUBLISHED, target_of, worst
+from tests.proofs.geweke import joint_test, scores
+from tests.proofs.program import draw_joint
+
+TARGET = target_of(PUBLISHED, True)
+
+
+@pytest.mark.parametrize(
+    ("plant", "kernel", "replicas"),
+    [
+        (planted.variance_as_precision, kernels.between, 1024),
+        (planted.stale_position, kernels.nodes, 65536),
+        (planted.reverse_label_at_old_position, kernels.nodes, 65536),
+        (planted.no_radius_jacobian, kernels.trajectory, 8192),
+        (planted.trials_around_the_current_value, kernels.labels, 8192),
+    ],
+)
+def test_a_wrong_kernel_is_caught(plant, kernel, replicas, monkeypatch):
+    plant(monkeypatch)
+    assert worst(joint_test(planted.recompiled(kernel), TARGET, replicas, 3)) > LIMIT
+
+
+def scores_after(steps, target, replicas):
+    random = np.random.default_rng(0)
+    before, ties = after, _ = draw_joint(target, replicas, random)
+    for kernel in steps * 3:
+        after = kernels.apply(kernel, target, after, ties, random)
+    return scores(target, before, after, ties)
+
+
+@pytest.mark.parametrize("sweep", [kernels.published_sweep, kernels.default_sweep])
+def test_centring_after_each_sweep_is_caught(sweep):
+    assert worst(scores_after([sweep, planted.centre], TARGET, 2048)) > LIMIT
+
+
+@pytest.mark.parametrize("kernel", [kernels.nodes, kernels.labels])
+def test_centring_before_a_label_move_changes_the_communities(kernel):
+    """So the harm is not only to the effects' level, which centring a stored draw would change too."""
+    target = target_of(bn.NESBM(3), True)  # the wider the effects' prior, the more centring takes away
+    assert worst(scores_after([kernel], target, 32768)) < LIMIT
+    found = scores_after([planted.centre, kernel], target, 32768)
+    assert worst({name: found[name] for name in ("co-assigned", "log-likelihood")}) > LIMIT
