@@ -1,0 +1,1 @@
+"""Measurements of speed, convergence and prediction. Run each as `python -m benchmarks.<name>`."""

@@ -1,0 +1,1 @@
+"""The samplers that `benchmarks.ess` compares, each timed in the same way."""
