@@ -32,7 +32,7 @@ def measure(job: Record, data: str, runs: str) -> Record:
     file = f"coassignment-{uuid.uuid4().hex}.npy"
     np.save(Path(runs, file), fit.coassignment.to_numpy(np.float32)[np.triu_indices(net.n_nodes, 1)])
     return result | {
-        "modes": fit.modes["weight"].tolist(),
+        "modes": [float(mode.weight) for mode in fit.modes],
         "nmi": None if known is None else normalized_mutual_info_score(known, fit.communities),
         "coassignment": file,
     }
