@@ -48,10 +48,9 @@ def _lazega(folder: Path) -> Labelled:
 def _sampson(folder: Path) -> Labelled:
     waves = [bn.read(folder / "sampson/SAMPSON.DAT", network=f"SAMPLK{time}") for time in (1, 2, 3)]
     factions = bn.read(folder / "sampson/Sampson.paj", network="Sampson_T4").node_data["Sampson_factions_T4"]
-    # The two files order the novices differently; the number in a name is its place among the factions.
-    places = [int(name.rpartition("_")[2]) - 1 for name in waves[0].nodes]
+    # The liking matrices are in the Pajek file's order, and not in that of their own labels.
     union = bn.Network.from_adjacency(sum(wave.adjacency() for wave in waves))
-    return Labelled(union, factions.to_numpy()[places])
+    return Labelled(union, factions.to_numpy())
 
 
 def _email(folder: Path) -> Labelled:
