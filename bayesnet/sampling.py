@@ -7,11 +7,12 @@ from bayesnet.data import Network
 from bayesnet.diagnostics.verdict import Verdict, judge, label_checks
 from bayesnet.errors import ConvergenceWarning, DataNotice, InputError
 from bayesnet.inference.crew import Crew
+from bayesnet.inference.locality import check_locality
 from bayesnet.inference.run import MOST_DRAWS, Plan, Run
 from bayesnet.inference.target import Target
 from bayesnet.memory import check_memory
 from bayesnet.models.draws import Draws
-from bayesnet.models.model import BayesianModel
+from bayesnet.models.model import BayesianModel, Model
 from bayesnet.models.pairs import Ties
 from bayesnet.posterior import Posterior
 
@@ -41,6 +42,8 @@ def prepare(net: Network, model: BayesianModel, plan: Plan) -> tuple[Target, Tie
         f"Keeping {kept:,} draws",
         "Ask for fewer draws or chains.",
     )
+    if isinstance(model, Model):
+        check_locality(target)
     return target, Ties.of(net)
 
 

@@ -17,10 +17,11 @@ class Chain:
         self.forget()
 
     def warm_up(self, rungs: int, iterations: int) -> None:
-        """A new ladder, mostly of the best place found, with one rung for each close rival."""
-        best, *others = self.search.finds.ranked
-        rivals = [find.replica for find in others if not find.trails(best)][: rungs // 3]
-        self.ladder = Ladder(self.engine, concatenate([best.replica] * (rungs - len(rivals)) + rivals))
+        """A new ladder, whose rungs are dealt to the modes found in proportion to their estimated mass."""
+        bounds = np.cumsum(self.search.finds.shares())[:-1]
+        finds = self.search.finds.ranked
+        dealt = np.searchsorted(bounds, (np.arange(rungs) + 0.5) / rungs) if rungs > 1 else [0]
+        self.ladder = Ladder(self.engine, concatenate([finds[at].replica for at in dealt]))
         self.ladder.warm_up(iterations)
 
     def forget(self) -> None:

@@ -25,7 +25,8 @@ from bayesnet.models.term import Values
 WARMUP = 200
 FIRST_ITERATIONS, GROWTH = 600, 1.5
 MOST_DRAWS = 1500  # kept of each chain; longer runs are thinned
-LEAST_EPOCHS = int(os.environ.get("EPOCHS", 2))
+LEAST_EPOCHS = int(os.environ.get("EPOCHS", 3))
+LEAST_DESCENTS = 2
 PLAIN_ROUNDS = 3  # before chains that seemed to need no ladder get one
 LEAST_LADDER_ITERATIONS = 1500  # a ladder that cannot run this long is worse than none
 DEBUG = os.environ.get("DEBUG")
@@ -93,7 +94,7 @@ class Run:
         while True:
             # The early part of a run that needed extending is the likeliest not to have settled.
             draws = self._extend(until, until // 5 if rounds else 0)
-            if good_enough(draws):
+            if good_enough(draws) & self._ladders_turned_over():
                 return draws
             if self._room() < until // 10:
                 self._capped = True
@@ -104,39 +105,28 @@ class Run:
             else:
                 until = min(int(until * GROWTH), until + self._room())
 
+    def _ladders_turned_over(self) -> bool:
+        """Until states have come down from the hot end, ladders can agree just because they started alike."""
+        if DEBUG: print("   descents",[c.ladder.descents for c in self._chains],flush=True)
+        return self._rungs == 1 or all(chain.ladder.descents >= LEAST_DESCENTS for chain in self._chains)
+
     def _room(self) -> int:
         """How many more iterations the cap allows."""
         return (self._cap - self.effort.sweeps // len(self._chains)) // self._rungs
 
-    def _search(self, least_epochs: int) -> list[Chain]:
-        """Let chains that trail search on, each by itself, until they draw level. Returns those that searched."""
-        searched: list[Chain] = []
+    def _search(self, least_epochs: int) -> None:
+        """Let each chain search on, by itself, until it has all that matters of what others found."""
         while True:
-            leader = max((chain.search.finds.best for chain in self._chains), key=lambda find: find.log_mass)
-            if DEBUG:
-                print(
-                    "  search",
-                    [
-                        (
-                            c.search.epochs,
-                            round(c.search.finds.best.log_mass),
-                            round(float(np.abs(c.search.finds.best.profile - leader.profile).mean()), 2),
-                        )
-                        for c in self._chains
-                    ],
-                    flush=True,
-                )
+            leaders = [chain.search.finds.best for chain in self._chains]
             behind = [
                 chain
                 for chain in self._chains
-                if chain.search.can_continue
-                and (chain.search.epochs < least_epochs or chain.search.finds.best.trails(leader))
+                if chain.search.can_continue and (chain.search.epochs < least_epochs or any(map(chain.search.finds.trails, leaders)))
             ]
             if not behind:
-                return searched
+                return
             self._crew.announce("Searching")
             self._crew.map(lambda chain: chain.search.evolve(), behind)
-            searched += [chain for chain in behind if chain not in searched]
 
     def _ladder_size(self) -> int:
         rungs = rungs_needed(float(np.median([chain.search.finds.best.spread for chain in self._chains])))
@@ -152,11 +142,11 @@ class Run:
         """Go back to warm-up if a chain is stuck in a worse mode, or plain chains are not mixing."""
         self._crew.map(lambda chain: chain.search.finds.add(chain.ladder.replicas.take([0]), 1.0), self._chains)
         before = [chain.search.finds.best for chain in self._chains]
-        searched = self._search(0)
+        self._search(0)
         moved = [
             chain
             for chain, old in zip(self._chains, before, strict=True)
-            if chain in searched and old.trails(chain.search.finds.best)
+            if chain.search.finds.best.lead_over(old) > 0
         ]
         rungs = self._ladder_size() if self._rungs == 1 and rounds >= PLAIN_ROUNDS else self._rungs
         restarting = self._chains if rungs != self._rungs else moved

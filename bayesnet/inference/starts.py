@@ -17,6 +17,7 @@ class Partitions:
     def __init__(self, ties: Ties, communities: int) -> None:
         self.communities = communities
         adjacency = csr_array(ties.tie, dtype=float)
+        self._partners = adjacency + adjacency.T
         sent, received = adjacency.sum(1), adjacency.sum(0)
         self._popularity = (sent + received) / (sent + received).sum()
         # Adding the mean degree keeps leaves and isolates from owning the leading vectors.
@@ -45,12 +46,17 @@ class Partitions:
             return labels
         first, second = random.choice(count, 2, replace=False)
         match random.choice(
-            ["redivide", "merge and split", "hubs", "transplant", "shift", "exchange", "none"]
+            ["redivide", "merge and split", "hubs", "splinter", "transplant", "shift", "exchange", "none"]
         ):
             case "redivide" | "merge and split" as kind:
                 labels[labels == first] = second
                 members = np.flatnonzero(labels == (second if kind == "redivide" else random.choice(labels)))
                 labels[members[_kmeans(self._view(random)[members], 2, random) == 1]] = first
+            case "splinter":  # a hub founds a community with some of its best-connected partners
+                labels[labels == first] = second
+                hub = random.choice(labels.size, p=self._popularity)
+                pull = self._partners[[hub]].toarray()[0] * np.sqrt(self._popularity) * random.random(labels.size)
+                labels[[hub, *np.argsort(-pull)[: random.integers(1, 6)]]] = first
             case "hubs":
                 hubs = random.choice(labels.size, random.integers(1, 3), p=self._popularity)
                 labels[hubs] = (labels[hubs] + random.integers(1, count, hubs.size)) % count

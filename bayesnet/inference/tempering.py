@@ -3,23 +3,22 @@
 A ladder of one rung is a plain chain. Rungs are spaced as in Syed et al. (2022).
 """
 
-import os
 import numpy as np
 from scipy.special import gammaln
 
 from bayesnet.inference.batch import SLOTS
 from bayesnet.inference.replicas import Engine, Replicas, concatenate, hot_concentration
-from bayesnet.inference.sweep import EXPLORING_LENGTH, SAMPLING_LENGTH, learning_rate
+from bayesnet.inference.sweep import SAMPLING_LENGTH, learning_rate
 from bayesnet.inference.target import State
 
-HOTTEST = float(os.environ.get("HOT", 0.4))
+HOTTEST = 0.3
+HOT_LENGTH = 3.0  # of hot rungs' trajectories; with shorter ones, states dawdle along the ladder
 RESPACINGS = 3
-GAP = float(os.environ.get("GAP", 1.1))
 
 
 def rungs_needed(spread: float) -> int:
     """For swaps that succeed about half the time, if the log-likelihood has this standard deviation."""
-    return int(np.clip(1 + np.ceil(np.log(1 / HOTTEST) * spread / GAP), 3, SLOTS))
+    return int(np.clip(1 + np.ceil(np.log(1 / HOTTEST) * spread), 3, SLOTS))
 
 
 def heating_log_ratios(state: State, old: np.ndarray, new: np.ndarray, concentration: float, communities: int) -> np.ndarray:
@@ -40,8 +39,10 @@ class Ladder:
     def __init__(self, engine: Engine, replicas: Replicas) -> None:
         self._engine, self.replicas = engine, replicas
         self.powers = np.geomspace(1, HOTTEST, replicas.size)
-        self._lengths = np.where(self.powers == 1, SAMPLING_LENGTH, EXPLORING_LENGTH)
+        self._lengths = np.where(self.powers == 1, SAMPLING_LENGTH, HOT_LENGTH)
         self._turn = 0
+        self.descents = 0  # states that came from the hottest rung to the untempered one
+        self._was_hot = np.zeros(replicas.size, bool)
         self._rejections = np.zeros(replicas.size - 1)
 
     def warm_up(self, iterations: int) -> None:
@@ -87,4 +88,7 @@ class Ladder:
         lower = lower[engine.random.random(lower.size) < acceptance[lower]]
         order = np.arange(replicas.size)
         order[lower], order[lower + 1] = lower + 1, lower
+        self._was_hot = self._was_hot[order]
+        self.descents += int(self._was_hot[0])
+        self._was_hot[[0, -1]] = False, True
         return replicas._replace(state=State(*(part[order] for part in replicas.state)))

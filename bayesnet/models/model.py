@@ -54,6 +54,13 @@ class Model(BayesianModel):
         object.__setattr__(self, "terms", tuple(self.terms))
         if not self.terms or not all(isinstance(term, Term) for term in self.terms):
             raise InputError(f"A model needs a list of one or more instances of bn.Term, not {self.terms}.")
+        try:
+            hash(self.terms)
+        except TypeError:
+            raise InputError(
+                "A term cannot be hashed. Declare one that holds arrays as a plain class, or with "
+                "@dataclass(frozen=True, eq=False)."
+            ) from None
         check_count("communities", self.communities)
         check_positive("concentration", self.concentration)
 

@@ -72,9 +72,8 @@ def binomial_information(ties: Array, pairs: Array) -> Array:
     return ties * (pairs - ties) / jnp.maximum(pairs, 1)
 
 
-@dataclass(frozen=True)
 class Term:
-    """One summand of the linear predictor. Subclass it as a frozen dataclass.
+    """One summand of the linear predictor. A term must not change once made: its compiled code is reused.
 
     `sample` and `factors` define the term. The rest are hints that can speed up sampling, and never
     change the posterior.
