@@ -8,7 +8,7 @@ from scipy.special import expit
 from tests.proofs.cases import mean_and_error, ties_of
 from tests.proofs.program import draw_joint, read
 
-PRIOR_DRAWS, CHUNK = 2**20, 2**15
+EFFECTIVE_DRAWS, CHUNK = 1500, 2**15
 BATCHES = 50
 
 
@@ -28,16 +28,16 @@ def _answers(target, labels, predictor):
 @cache
 def importance_answers(target):
     """The posterior means of `pair_answers`, and their standard errors."""
-    random, sums = np.random.default_rng(1), 0
-    for _ in range(PRIOR_DRAWS // CHUNK):
+    random, sums, effective = np.random.default_rng(1), 0, 0
+    while effective < EFFECTIVE_DRAWS:
         state, _ = draw_joint(target, CHUNK, random)
         reading = read(target, state, ties_of(target).tie)
         weights = np.exp(reading.log_likelihood, dtype=float)
         answers = _answers(target, state.labels, reading.predictor)
         moments = np.ones_like(answers), answers, answers**2
         sums += np.array([np.einsum("wn,na->wa", [weights, weights**2], moment) for moment in moments])
-    (total, squares), (first, first_by_squares), (_, second_by_squares) = sums
-    assert total[0] ** 2 / squares[0] > 500, "too few draws carry weight for a standard error"
+        (total, squares), (first, first_by_squares), (_, second_by_squares) = sums
+        effective = total[0] ** 2 / squares[0]
     mean = first / total
     return mean, np.sqrt(second_by_squares - 2 * mean * first_by_squares + mean**2 * squares) / total
 

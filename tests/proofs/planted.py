@@ -6,7 +6,6 @@ import jax.numpy as jnp
 
 from bayesnet.inference import coordinates
 from bayesnet.inference.published import between_move, node_move
-from bayesnet.inference.samplers import SAMPLERS
 from bayesnet.models.redundancy import find_redundancy
 
 
@@ -29,16 +28,6 @@ def centre(target, data, order, state):
     parts |= {name: parts[name] - mean @ membership for name, mean in means.items()}
     parts["eta"] += redundancy.absorbers["eta"] @ jnp.concatenate(list(means.values()))
     return state._replace(coordinates=target.join(parts))
-
-
-def centring(patch):
-    sampler = SAMPLERS["published"]
-
-    def sweep(target, data, order, state, tuning):
-        state, tuning = sampler.sweep(target, data, order, state, tuning)
-        return centre(target, data, order, state), tuning
-
-    patch.setitem(SAMPLERS, "published", sampler._replace(sweep=sweep))
 
 
 def stale_position(patch):

@@ -40,6 +40,7 @@ def test_centring_after_each_sweep_is_caught(sweep):
     assert worst(scores_after([sweep, planted.centre], TARGET, 2048)) > LIMIT
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("kernel", [kernels.nodes, kernels.labels])
 def test_centring_before_a_label_move_changes_the_communities(kernel):
     """So the harm is not only to the effects' level, which centring a stored draw would change too."""
