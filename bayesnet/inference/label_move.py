@@ -9,6 +9,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
+from bayesnet.inference.coordinates import Polar
 from bayesnet.inference.likelihood import Data, node_log_likelihood, set_column
 from bayesnet.inference.noise import draw, gumbel
 from bayesnet.inference.target import Heat, State, Target
@@ -18,8 +19,13 @@ TRIALS = 10  # a node's trials over all communities, or 2 in each if that is mor
 NODES_A_VISIT = 3  # most nodes are sure of their label, so a move visits a third, favouring the unsure
 
 
+def has_sides(target: Target) -> bool:
+    """On a line a direction is a sign, which gradient steps cannot change and trials can."""
+    return any(isinstance(chart, Polar) and chart.site.shape[1] == 1 for chart in target.charts.values())
+
+
 def uses_likelihood(target: Target) -> bool:
-    return any(term.uses_labels for term in target.model.terms)
+    return has_sides(target) or any(term.uses_labels for term in target.model.terms)
 
 
 def visits(target: Target) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 from jax import Array
 
 from bayesnet.inference.hamiltonian import move_continuous, rough_mass
-from bayesnet.inference.label_move import move_labels
+from bayesnet.inference.label_move import has_sides, move_labels
 from bayesnet.inference.likelihood import Data
 from bayesnet.inference.shift_move import move_shifts
 from bayesnet.inference.target import Heat, State, Target
@@ -48,7 +48,7 @@ def sweep(target: Target, data: Data, order: Order, state: State, tuning: Tuning
     """Move labels, redundant shifts and continuous sites, each leaving the tempered posterior as it is."""
     label_key, shift_key, continuous_key = jax.random.split(order.key, 3)
     rate, restlessness = order.learning_rate, tuning.restlessness
-    if target.model.communities > 1:
+    if target.model.communities > 1 or has_sides(target):
         before = state
         state, picked = move_labels(
             label_key, state, target, data, order.heat, jnp.sqrt(restlessness) + 0.05, order.hold_labels
