@@ -19,6 +19,7 @@ OTHERS = {
     "NESBM-reciprocal": bn.NESBM(4, 3, reciprocity=True, priors=PRIORS),
     "SBM": bn.SBM(3, priors=PRIORS),
     "LPM": bn.LPM(priors=PRIORS),
+    "LPM-line": bn.LPM(1, priors=PRIORS),
     "LSM": bn.LSM(priors=PRIORS),
     "LPCM": bn.LPCM(3, priors=PRIORS),
     "AME": bn.AME(priors=PRIORS),

@@ -49,6 +49,12 @@ def test_sweeps_agree_with_importance_sampling(sweep, directed):
     assert worst(found) < LIMIT, found
 
 
+def test_positions_on_a_line_can_change_sides():
+    target = target_of(OTHERS["LPM-line"], True)
+    found = differences(chain_answers(kernels.default_sweep, target), importance_answers(target))
+    assert worst(found) < LIMIT, found
+
+
 def test_a_zero_concentration_gives_the_model_with_one_community_fewer():
     target, smaller = target_of(PUBLISHED, True), target_of(replace(PUBLISHED, communities=2), True)
     heat = Heat(1.0, target.model.concentration * np.array([1, 1, 0]))
