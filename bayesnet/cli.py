@@ -17,7 +17,12 @@ if TYPE_CHECKING:
 
 USER_MISTAKE, INTERRUPTED = 2, 130
 
-app = App(name="bayesnet", help="Bayesian community detection and link prediction in networks.", default_parameter=Parameter(negative=()), suppress_keyboard_interrupt=False)
+app = App(
+    name="bayesnet",
+    help="Bayesian community detection and link prediction in networks.",
+    default_parameter=Parameter(negative=()),
+    suppress_keyboard_interrupt=False,
+)
 
 
 @Parameter(name="*", group="Reading")
@@ -43,7 +48,7 @@ class Reading:
 
 
 @app.command
-def info(file: Path, /, *, reading: Reading = Reading()) -> None:  # noqa: B008 (it is frozen)
+def info(file: Path, /, *, reading: Reading = Reading()) -> None:
     """Describe a network file as it is read.
 
     Parameters
@@ -72,7 +77,7 @@ def fit(
     warmup: int | None = None,
     draws: int | None = None,
     sampler: Literal["auto", "published"] = "auto",
-    reading: Reading = Reading(),  # noqa: B008 (it is frozen)
+    reading: Reading = Reading(),
 ) -> None:
     """Fit a model, print its summary, and write communities.csv and links.csv.
 
@@ -111,10 +116,25 @@ def fit(
 
     net = reading.read(file)
     check_count("--links", links, least=0)
-    options = {"communities": communities, "dimensions": dimensions, "degree_corrected": degree_corrected, "learn_scales": learn_scales, "reciprocity": reciprocity}
+    options = {
+        "communities": communities,
+        "dimensions": dimensions,
+        "degree_corrected": degree_corrected,
+        "learn_scales": learn_scales,
+        "reciprocity": reciprocity,
+    }
     chosen = _model(model, {name: value for name, value in options.items() if value is not None})
     with result_folder(out, file) as folder:
-        posterior = bn.fit(net, chosen, seed=seed, chains=chains, warmup=warmup, draws=draws, sampler=sampler, progress=sys.stderr.isatty())
+        posterior = bn.fit(
+            net,
+            chosen,
+            seed=seed,
+            chains=chains,
+            warmup=warmup,
+            draws=draws,
+            sampler=sampler,
+            progress=sys.stderr.isatty(),
+        )
         print(posterior.summary())
         print(f"\nWrote {' and '.join(map(str, write_results(posterior, folder, links)))}")
 

@@ -10,5 +10,6 @@ def check_memory(needed_bytes: float, job: str, advice: str = "Use fewer nodes."
     total = psutil.virtual_memory().total
     if needed_bytes > total:
         raise InputError(
-            f"{job} needs about {needed_bytes / 1e9:,.0f} GB of memory, and this machine has {total / 1e9:,.0f} GB. {advice}"
+            f"{job} needs about {needed_bytes / 1e9:,.0f} GB of memory, "
+            f"and this machine has {total / 1e9:,.0f} GB. {advice}"
         )

@@ -155,7 +155,11 @@ class Posterior:
         """The verdict, the communities and the likeliest missing links."""
         parts = [self.verdict, describing.fitted(self.model, self.network)]
         if self.draws.model.communities > 1:
-            parts.append(describing.communities(self.communities, self.membership, [mode.weight for mode in self._modes]))
+            parts.append(
+                describing.communities(
+                    self.communities, self.membership, [mode.weight for mode in self._modes]
+                )
+            )
         return "\n\n".join([*parts, describing.links(self.top_links(5))])
 
     def __repr__(self) -> str:

@@ -1,11 +1,8 @@
 """From a network and a fully specified model to a posterior."""
 
-import os
-import warnings
-
 from bayesnet.data import Network
 from bayesnet.diagnostics.verdict import Verdict, judge, label_checks
-from bayesnet.errors import ConvergenceWarning, DataNotice, InputError
+from bayesnet.errors import InputError
 from bayesnet.inference.crew import Crew
 from bayesnet.inference.locality import check_locality
 from bayesnet.inference.run import MOST_DRAWS, Plan, Run
@@ -54,14 +51,6 @@ def sample_posterior(net: Network, model: BayesianModel, plan: Plan, progress: b
 
     def good_enough(draws: Draws) -> bool:
         nonlocal latest
-        if os.environ.get("DEBUG"):
-            print(
-                "  ",
-                run.effort,
-                draws.log_likelihood.mean(1).round(),
-                [round(float(c.value), 3) for c in judge(draws, ties).checks],
-                flush=True,
-            )
         latest = judge(draws, ties) if all(check.passed for check in label_checks(draws)) else None
         return latest is not None and latest.needs_no_more_draws
 

@@ -19,9 +19,12 @@ def edges(tmp_path, monkeypatch):
 
 
 def test_info_counts_without_importing_jax(edges):
-    script = f"import sys; from bayesnet.cli import main; main(['info', '{edges}']); main(['fit', '--help']); assert 'jax' not in sys.modules"
+    script = (
+        "import sys; from bayesnet.cli import main\n"
+        f"main(['info', '{edges}']); main(['fit', '--help']); assert 'jax' not in sys.modules"
+    )
     output = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert f"36 nodes, {planted().n_edges} ties, directed" in output
+    assert f"60 nodes, {planted().n_edges} ties, directed" in output
     assert "--communities" in output
 
 
@@ -43,7 +46,7 @@ def test_fit_writes_communities_and_links_and_keeps_earlier_ones(edges, tmp_path
         (["info", "absent.csv"], "absent.csv"),
         (["info", "empty.csv"], "empty"),
         (["fit", "edges.csv", "--model", "sbm"], "--communities 3"),
-        (["fit", "edges.csv", "--communities", "37"], "at most 36"),
+        (["fit", "edges.csv", "--communities", "61"], "at most 60"),
         (["fit", "edges.csv", "--communities", "three"], "three"),
         (["fit", "edges.csv", "--model", "lsm", "--communities", "2"], "no --communities"),
         (["fit", "edges.csv", "--communities", "2", "--out", "edges.csv"], "not a folder"),

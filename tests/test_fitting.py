@@ -88,7 +88,9 @@ def test_one_seed_gives_one_result_on_one_core_or_all():
         "from tests.fits import *; print(short_fit(planted()).draws.values['position'].tobytes().hex())"
     )
     environment = os.environ | {"PYTHONHASHSEED": "7"}
-    output = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[1], env=environment, text=True)
+    output = subprocess.check_output(
+        [sys.executable, "-c", script], cwd=Path(__file__).parents[1], env=environment, text=True
+    )
     assert output.strip() == short_fit(planted()).draws.values["position"].tobytes().hex()
 
 

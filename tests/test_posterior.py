@@ -50,7 +50,9 @@ def test_predict_is_the_mean_of_the_draws_by_either_route(fit):
 
 
 def test_predictions_total_what_the_program_simulates_from_idata(fit):
-    samples = {name: site.values.reshape(-1, *site.shape[2:]) for name, site in fit.idata.posterior.data_vars.items()}
+    samples = {
+        name: site.values.reshape(-1, *site.shape[2:]) for name, site in fit.idata.posterior.data_vars.items()
+    }
     ties = Predictive(MODEL.program(planted()), samples)(jax.random.key(0), ties=None)["ties"]
     totals = np.asarray(ties * planted().observed()).sum((1, 2))
     expected = fit.predict(ALL_PAIRS).sum()
@@ -64,18 +66,28 @@ def test_top_links_are_the_likeliest_pairs_without_a_tie(fit):
     links = fit.top_links(7)
     np.testing.assert_allclose(links["probability"], np.sort(fit.predict(unknown))[::-1][:7], atol=1e-5)
     np.testing.assert_allclose(links["probability"], fit.predict(links[["source", "target"]]), atol=1e-5)
-    np.testing.assert_allclose(links["upper"], fit.predict_draws(links[["source", "target"]]).quantile(0.95, ("chain", "draw")), atol=1e-4)
+    np.testing.assert_allclose(
+        links["upper"],
+        fit.predict_draws(links[["source", "target"]]).quantile(0.95, ("chain", "draw")),
+        atol=1e-4,
+    )
     own = fit.top_links(SIZE, source=NAMES[4])
-    assert set(zip(own["source"], own["target"], strict=True)) == {pair for pair in unknown if pair[0] == NAMES[4]}
+    assert set(zip(own["source"], own["target"], strict=True)) == {
+        pair for pair in unknown if pair[0] == NAMES[4]
+    }
 
 
-@pytest.mark.parametrize(("pair", "message"), [((NAMES[0], "Atlantis"), "Atlantis"), ((NAMES[0], NAMES[0]), "loops")])
+@pytest.mark.parametrize(
+    ("pair", "message"), [((NAMES[0], "Atlantis"), "Atlantis"), ((NAMES[0], NAMES[0]), "loops")]
+)
 def test_impossible_pairs_are_refused(fit, pair, message):
     with pytest.raises(bn.InputError, match=message):
         fit.predict([pair])
 
 
-@pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore::UserWarning")  # ArviZ on labels that never change
+@pytest.mark.filterwarnings(
+    "ignore::RuntimeWarning", "ignore::UserWarning"
+)  # ArviZ on labels that never change
 def test_arviz_reads_the_draws(fit):
     import arviz as az
     import matplotlib.pyplot as plt

@@ -26,7 +26,8 @@ class Mode(NamedTuple):
 def find_modes(labels: np.ndarray, communities: int) -> list[Mode]:
     """The modes of relabelled (draws, N) labels, heaviest first, under the draws' own community names."""
     sample = labels[:: -(-len(labels) // SAMPLE)]
-    waiting, settled = [sample], []
+    waiting = [sample]
+    settled: list[np.ndarray] = []
     while waiting:
         group = waiting.pop(0)
         room = len(waiting) + len(settled) + 2 <= MAX_MODES

@@ -34,7 +34,7 @@ def reference_layout(positions: np.ndarray, present: np.ndarray) -> np.ndarray:
 
 
 def rotations(positions: np.ndarray, present: np.ndarray) -> np.ndarray:
-    """(draws, d, d) rotations or reflections, to apply on the right, that bring the points present onto the reference."""
+    """(draws, d, d) rotations or reflections, applied on the right, that best match the reference."""
     occupied = np.flatnonzero(present.any(1))
     if not occupied.size:
         return np.tile(np.eye(positions.shape[2]), (len(positions), 1, 1))

@@ -10,7 +10,8 @@ from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 from tqdm.auto import tqdm
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 class Stopped(Exception):

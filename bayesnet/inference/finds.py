@@ -2,7 +2,8 @@
 
 Mean log-likelihood is a poor guide to mass: rival modes often match in it and differ by many nats in
 volume. So a copy is heated slowly until it melts, and the work done estimates the mode's log mass, up to
-a constant that all modes share (thermodynamic integration).
+a constant that all modes share (thermodynamic integration). The estimate flatters a mode that gives way
+early, so it only ranks finds and fills the ladder at the start: the weights come from the draws.
 """
 
 from dataclasses import dataclass, field
@@ -76,7 +77,9 @@ class Finds:
     def add(self, replica: Replicas, power: float, weigh: bool = True) -> Find:
         """Cool a replica from `power`, and remember where it stays."""
         powers = np.r_[np.geomspace(power, 1, self._settling), np.ones(self._settling)]
-        cold = self._engine.run(replica, powers.size, powers, SAMPLING_LENGTH, LEARNING_RATE).take(slice(-self._settling, None))
+        cold = self._engine.run(replica, powers.size, powers, SAMPLING_LENGTH, LEARNING_RATE).take(
+            slice(-self._settling, None)
+        )
         trace = cold.state.log_likelihood
         new = Find(cold.take([-1]), float(trace.mean()), float(trace.std()), self.profiles(cold).mean(0))
         if weigh:
@@ -104,7 +107,9 @@ class Finds:
         engine = self._engine
         powers = np.geomspace(1, MELTED, self._melting + 1)
         heated = engine.run(find.replica, self._melting, powers[:-1], EXPLORING_LENGTH, LEARNING_RATE / 2)
-        work = heating_log_ratios(heated.state, powers[:-1], powers[1:], engine.target.model.concentration, engine.communities)
+        work = heating_log_ratios(
+            heated.state, powers[:-1], powers[1:], engine.target.model.concentration, engine.communities
+        )
         find.weighings.append(-float(work.sum()))
         # The log-likelihood and the labels take some tens of sweeps to forget their past.
         find.noise = find.spread * np.log(1 / MELTED) * np.sqrt(15 / self._melting)

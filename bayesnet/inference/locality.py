@@ -24,7 +24,9 @@ def check_locality(target: Target) -> None:
     try:
         alone, among_all = call(_both_ways, target, random.normal(size=target.dimension), labels, some)
     except (TypeError, ValueError, IndexError) as error:
-        raise InputError(f"A term cannot be evaluated for only some of the nodes ({error}). {advice}") from error
+        raise InputError(
+            f"A term cannot be evaluated for only some of the nodes ({error}). {advice}"
+        ) from error
     for first, second in zip(alone, among_all, strict=True):
         if first.shape != second.shape or not np.allclose(first, second, 1e-3, 1e-4):
             raise InputError(f"A term's values for one node depend on other nodes. {advice}")
@@ -35,7 +37,9 @@ def _both_ways(target: Target, coordinates: Array, labels: Array, some: Array) -
     parts = target.split(coordinates)
     whole, priors = target.evaluate(parts, target.nodes(labels))
     nodes = Nodes(some, labels[some], target.model.communities, target.directed)
-    few, own_priors = target.evaluate(parts | {name: parts[name][..., some] for name in target.node_sites}, nodes)
+    few, own_priors = target.evaluate(
+        parts | {name: parts[name][..., some] for name in target.node_sites}, nodes
+    )
     expected = [part[:, some] for part in jax.tree.leaves(whole.factors)]
     expected += [prior[some] if name in target.node_sites else prior for name, prior in priors.items()]
     return [*jax.tree.leaves(few.factors), *(own_priors[name] for name in priors)], expected

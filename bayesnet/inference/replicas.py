@@ -81,7 +81,8 @@ class Engine:
         power, length, rate, hold = (np.broadcast_to(setting, total) for setting in settings)
         keys = self.random.integers(2**32, size=(total, 2), dtype=np.uint32)
         heat = Heat(power, hot_concentration(self._concentration, power[:, None]))  # type: ignore[arg-type]
-        orders, results = Order(keys, heat, length, rate, hold), []  # type: ignore[arg-type]
+        orders = Order(keys, heat, length, rate, hold)  # type: ignore[arg-type]
+        results: list[Replicas] = []
         for start in range(0, total, self._most):
             count = min(self._most, total - start)
             index = start + np.arange(SLOTS) % count

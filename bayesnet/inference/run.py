@@ -1,6 +1,5 @@
 """The run loop: search, warm up, and sample until the draws are good enough or the cap is reached."""
 
-import os
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -25,11 +24,10 @@ from bayesnet.models.term import Values
 WARMUP = 200
 FIRST_ITERATIONS, GROWTH = 600, 1.5
 MOST_DRAWS = 1500  # kept of each chain; longer runs are thinned
-LEAST_EPOCHS = int(os.environ.get("EPOCHS", 3))
+LEAST_EPOCHS = 3
 LEAST_DESCENTS = 2
 PLAIN_ROUNDS = 3  # before chains that seemed to need no ladder get one
 LEAST_LADDER_ITERATIONS = 1500  # a ladder that cannot run this long is worse than none
-DEBUG = os.environ.get("DEBUG")
 
 
 class Plan(NamedTuple):
@@ -50,22 +48,21 @@ class Effort(NamedTuple):
 
 
 def sweep_cap(target: Target) -> int:
-    """The most sweeps that one chain may make: minutes of work, and a count so that load cannot change the result."""
-    nanoseconds = 400_000 + target.size**2 * (30 + 2.5 * target.model.communities)
-    return max(2000, int(min(200 + target.size / 8, 380) * 1e9 / nanoseconds))
+    """The most sweeps of one chain: minutes of work, but a count, so that load cannot change the result."""
+    nanoseconds_a_sweep = 400_000 + target.size**2 * (30 + 2.5 * target.model.communities)
+    seconds = min(240 + target.size / 8, 380)
+    return max(2000, int(seconds * 1e9 / nanoseconds_a_sweep))
 
 
 class Run:
     """Chains share the data and their schedule, and nothing that they find."""
 
-    def __init__(
-        self, target: Target, ties: Ties, plan: Plan, crew: Crew, communities: int | None = None
-    ) -> None:
+    def __init__(self, target: Target, ties: Ties, plan: Plan, crew: Crew) -> None:
         self._target, self._plan, self._crew = target, plan, crew
         self._cap = sweep_cap(target)
         self._warmup = WARMUP if plan.warmup is None else plan.warmup
         allowance = self._cap // 3 if plan.warmup is None else POPULATION * plan.warmup
-        communities = communities or target.model.communities
+        communities = target.model.communities
         data, partitions = Data.of(ties), Partitions(ties, communities)
         streams = np.random.default_rng(plan.seed).spawn(plan.chains)
         engines = [Engine(plan.sampler, target, data, communities, stream, crew.report) for stream in streams]
@@ -78,7 +75,7 @@ class Run:
             sum(chain.engine.sweeps for chain in self._chains), self._rungs, self._stride, self._capped
         )
 
-    def sample(self, good_enough: Callable[[Draws], bool], temper: bool = True) -> Draws:
+    def sample(self, good_enough: Callable[[Draws], bool]) -> Draws:
         """The planned number of draws or, if there is none, as many as `good_enough` asks for."""
         self._crew.announce("Searching")
         rugged = any(self._crew.map(lambda chain: chain.search.scout(), self._chains))
@@ -86,7 +83,7 @@ class Run:
         rugged |= any(first.differs_from(other) for other in others)
         if rugged:
             self._search(LEAST_EPOCHS)
-        self._warm_up(self._chains, self._ladder_size() if rugged and temper else 1)
+        self._warm_up(self._chains, self._ladder_size() if rugged else 1)
         if self._plan.draws is not None:
             return self._extend(self._plan.draws, 0)
 
@@ -94,7 +91,7 @@ class Run:
         while True:
             # The early part of a run that needed extending is the likeliest not to have settled.
             draws = self._extend(until, until // 5 if rounds else 0)
-            if good_enough(draws) & self._ladders_turned_over():
+            if self._ladders_turned_over() and good_enough(draws):
                 return draws
             if self._room() < until // 10:
                 self._capped = True
@@ -107,7 +104,6 @@ class Run:
 
     def _ladders_turned_over(self) -> bool:
         """Until states have come down from the hot end, ladders can agree just because they started alike."""
-        if DEBUG: print("   descents",[c.ladder.descents for c in self._chains],flush=True)
         return self._rungs == 1 or all(chain.ladder.descents >= LEAST_DESCENTS for chain in self._chains)
 
     def _room(self) -> int:
@@ -121,7 +117,8 @@ class Run:
             behind = [
                 chain
                 for chain in self._chains
-                if chain.search.can_continue and (chain.search.epochs < least_epochs or any(map(chain.search.finds.trails, leaders)))
+                if chain.search.can_continue
+                and (chain.search.epochs < least_epochs or any(map(chain.search.finds.trails, leaders)))
             ]
             if not behind:
                 return
@@ -140,7 +137,9 @@ class Run:
 
     def _restart(self, rounds: int) -> bool:
         """Go back to warm-up if a chain is stuck in a worse mode, or plain chains are not mixing."""
-        self._crew.map(lambda chain: chain.search.finds.add(chain.ladder.replicas.take([0]), 1.0), self._chains)
+        self._crew.map(
+            lambda chain: chain.search.finds.add(chain.ladder.replicas.take([0]), 1.0), self._chains
+        )
         before = [chain.search.finds.best for chain in self._chains]
         self._search(0)
         moved = [

@@ -25,6 +25,7 @@ class Search:
         self._allowance = allowance
         self.finds = Finds(engine, allowance)
         self.epochs = 0
+        self._latest: Find
 
     @property
     def can_continue(self) -> bool:
@@ -59,7 +60,9 @@ class Search:
             replicas = parent.replica
             if self.epochs % 3 == 2:
                 known = [find for find in known if distance(find.profile, parent.profile) > SAME_MODE]
-        for done in range(int(np.clip(0.7 * self._allowance // (self._population * ROUND_SWEEPS), 1, EPOCH_ROUNDS))):
+        for done in range(
+            int(np.clip(0.7 * self._allowance // (self._population * ROUND_SWEEPS), 1, EPOCH_ROUNDS))
+        ):
             order = np.arange(replicas.size) if fitness is None else self._fittest(replicas, fitness, known)
             elders = order[: max(1, self._population // 3)]
             young = np.arange(self._population) >= elders.size
@@ -75,7 +78,9 @@ class Search:
         """The elders, then jolted copies of them, mostly of the first."""
         random, labels = self._engine.random, replicas.state.labels
         parents = elders[np.minimum(random.geometric(0.45, self._population - elders.size), elders.size) - 1]
-        children = [self._partitions.jolt(random, labels[at], labels[random.choice(elders)]) for at in parents]
+        children = [
+            self._partitions.jolt(random, labels[at], labels[random.choice(elders)]) for at in parents
+        ]
         return replicas.take(np.r_[elders, parents]).with_labels(np.stack([*labels[elders], *children]))
 
     def _fresh(self) -> tuple[Replicas, np.ndarray]:
@@ -98,6 +103,11 @@ class Search:
         if not self.finds.labelled:
             return order
         profiles = self.finds.profiles(replicas)[order]
-        copies = [(distance(profiles[:rank], profile) < SAME_PARTITION).any() for rank, profile in enumerate(profiles)]
+        copies = [
+            (distance(profiles[:rank], profile) < SAME_PARTITION).any()
+            for rank, profile in enumerate(profiles)
+        ]
         stale = sum(distance(profiles, find.profile) < 1.2 * SAME_MODE for find in avoided)
-        return order[np.argsort(np.arange(order.size) + 3 * np.array(copies) + 2 * order.size * stale, kind="stable")]
+        return order[
+            np.argsort(np.arange(order.size) + 3 * np.array(copies) + 2 * order.size * stale, kind="stable")
+        ]

@@ -55,7 +55,11 @@ class Partitions:
             case "splinter":  # a hub founds a community with some of its best-connected partners
                 labels[labels == first] = second
                 hub = random.choice(labels.size, p=self._popularity)
-                pull = self._partners[[hub]].toarray()[0] * np.sqrt(self._popularity) * random.random(labels.size)
+                pull = (
+                    self._partners[[hub]].toarray()[0]
+                    * np.sqrt(self._popularity)
+                    * random.random(labels.size)
+                )
                 labels[[hub, *np.argsort(-pull)[: random.integers(1, 6)]]] = first
             case "hubs":
                 hubs = random.choice(labels.size, random.integers(1, 3), p=self._popularity)
@@ -82,7 +86,8 @@ class Partitions:
 
 def _leading_svd(matrix: csr_array, rank: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     if matrix.shape[0] <= max(DENSE_SVD_NODES, 4 * rank):
-        return np.linalg.svd(matrix.toarray())
+        left, values, right = np.linalg.svd(matrix.toarray())
+        return left, values, right
     left, values, right = svds(matrix, rank + 2, random_state=0)
     return left[:, ::-1], values[::-1], right[::-1]
 

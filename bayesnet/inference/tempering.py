@@ -21,10 +21,14 @@ def rungs_needed(spread: float) -> int:
     return int(np.clip(1 + np.ceil(np.log(1 / HOTTEST) * spread), 3, SLOTS))
 
 
-def heating_log_ratios(state: State, old: np.ndarray, new: np.ndarray, concentration: float, communities: int) -> np.ndarray:
+def heating_log_ratios(
+    state: State, old: np.ndarray, new: np.ndarray, concentration: float, communities: int
+) -> np.ndarray:
     """The change in each state's unnormalised log density when its power goes from `old` to `new`."""
     sizes = (np.asarray(state.labels)[..., None] == np.arange(communities)).sum(1)
-    before, after = (gammaln(hot_concentration(concentration, power)[:, None] + sizes).sum(1) for power in (old, new))
+    before, after = (
+        gammaln(hot_concentration(concentration, power)[:, None] + sizes).sum(1) for power in (old, new)
+    )
     return (new - old) * np.asarray(state.log_likelihood, float) + after - before
 
 

@@ -16,7 +16,7 @@ class _Settings:
     """A dataclass whose repr shows only what differs from the defaults."""
 
     def __repr__(self) -> str:
-        settings = [(f, getattr(self, f.name)) for f in sorted(fields(self), key=lambda f: f.kw_only)]  # type: ignore[arg-type]
+        settings = [(f, getattr(self, f.name)) for f in sorted(fields(self), key=lambda f: f.kw_only is True)]  # type: ignore[arg-type]
         shown = (f"{f.name}={value!r}" for f, value in settings if f.default is MISSING or value != f.default)
         return f"{type(self).__name__}({', '.join(shown)})"
 
@@ -45,7 +45,7 @@ class NamedModel(_Settings, BayesianModel):
     degree_corrected: bool = False  # sender and receiver effects on all pairs
     learn_scales: bool = True  # the spread of effects and positions comes from the data
     reciprocity: bool = False  # i -> j and j -> i depend on each other
-    priors: Priors = Priors()  # noqa: RUF009 (it is frozen)
+    priors: Priors = Priors()
 
     def __post_init__(self) -> None:
         for name in ("communities", "dimensions"):

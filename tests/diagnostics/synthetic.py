@@ -20,11 +20,15 @@ def noisy_draws(model, labels, directed=True, noise=0.1):
     """Independent noise around one random point, for (chain, draw, N) labels."""
     random, expanded = np.random.default_rng(0), model.expand(directed)
     values = {
-        name: np.float32(2 * random.normal(size=site.shape) + noise * random.normal(size=labels.shape[:2] + site.shape))
+        name: np.float32(
+            2 * random.normal(size=site.shape) + noise * random.normal(size=labels.shape[:2] + site.shape)
+        )
         for name, site in describe_sites(expanded, SIZE, directed).items()
     }
     values |= {name: np.exp(part) for name, part in values.items() if name.endswith(("scale", "spread"))}
-    return Draws(expanded, directed, values, labels % expanded.communities, random.normal(size=labels.shape[:2]))
+    return Draws(
+        expanded, directed, values, labels % expanded.communities, random.normal(size=labels.shape[:2])
+    )
 
 
 def disguise(draws):
@@ -38,5 +42,7 @@ def disguise(draws):
         values["position"][chain] = np.einsum("snd,snde->sne", values["position"][chain], turns)
         labels[chain] = names[labels[chain]]
         values["beta"][chain][:, names] = draws.values["beta"][chain]
-        values["eta"][chain][:, block_index(3, draws.directed)[names[senders], names[receivers]] - 3] = draws.values["eta"][chain]
+        values["eta"][chain][:, block_index(3, draws.directed)[names[senders], names[receivers]] - 3] = (
+            draws.values["eta"][chain]
+        )
     return draws._replace(values=values, labels=labels)

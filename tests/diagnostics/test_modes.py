@@ -22,7 +22,9 @@ def test_planted_partitions_come_back_with_their_weights(seed, counts):
     partitions[:, :25] = partitions[0, :25]
     modes = find_modes(wavering(partitions, counts, random), 3)
     assert [mode.weight for mode in modes] == pytest.approx(np.array(counts) / 1000, abs=0.005)
-    assert [adjusted_rand_score(mode.partition, truth) for mode, truth in zip(modes, partitions, strict=True)] == [1] * len(counts)
+    assert [
+        adjusted_rand_score(mode.partition, truth) for mode, truth in zip(modes, partitions, strict=True)
+    ] == [1] * len(counts)
 
 
 def test_nodes_that_waver_independently_make_one_mode():

@@ -17,10 +17,14 @@ def test_rhat_and_ess_are_arvizs():
     draws = np.stack([*series, series[1] * [[1], [1], [1], [3]], series[2] > 1], axis=-1)
     dataset = xr.Dataset({"x": (("chain", "draw", "quantity"), draws)})
     np.testing.assert_allclose(rank_rhat(draws), az.rhat(dataset)["x"], rtol=1e-4)
-    np.testing.assert_allclose(bulk_ess(draws), az.ess(dataset)["x"], rtol=0.08)  # they end the sum of lags differently
+    np.testing.assert_allclose(
+        bulk_ess(draws), az.ess(dataset)["x"], rtol=0.08
+    )  # they end the sum of lags differently
 
 
-@pytest.mark.parametrize(("levels", "passes"), [([2, 2, 2, 2], True), ([2, 2, 3, 3], False), ([2, 2, 2, np.nan], False)])
+@pytest.mark.parametrize(
+    ("levels", "passes"), [([2, 2, 2, 2], True), ([2, 2, 3, 3], False), ([2, 2, 2, np.nan], False)]
+)
 def test_frozen_quantities_pass_only_at_one_value(levels, passes):
     assert (rank_rhat(np.tile(np.array(levels, float)[:, None, None], (1, 50, 1)))[0] <= 1.01) == passes
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import gammaln, logsumexp
 
 import bayesnet as bn
-from bayesnet.inference.finds import Finds
+from bayesnet.inference.finds import MELTED, Finds
 from bayesnet.inference.likelihood import Data
 from bayesnet.inference.replicas import Engine
 from bayesnet.inference.samplers import SAMPLERS
@@ -16,7 +16,9 @@ from tests.fits import planted
 
 def test_guesses_and_jolts_are_partitions_and_leave_their_input_alone():
     random = np.random.default_rng(0)
-    for net, communities in product([planted(), bn.Network.from_edges([(0, 1)], nodes=range(6), directed=True)], [1, 2, 6]):
+    for net, communities in product(
+        [planted(), bn.Network.from_edges([(0, 1)], nodes=range(6), directed=True)], [1, 2, 6]
+    ):
         partitions = Partitions(Ties.of(net), communities)
         labels = partitions.guess(random)
         for _ in range(100):
@@ -27,31 +29,18 @@ def test_guesses_and_jolts_are_partitions_and_leave_their_input_alone():
             labels = jolted
 
 
-def log_evidence(ties, labels):
-    """Of an undirected two-block model and its labels, by quadrature."""
-    logit, total = np.linspace(-25, 25, 5001), gammaln(10 + np.bincount(labels)).sum()
-    for block in (0, 1, 2):
-        pairs = ties[np.triu(labels[:, None] + labels == block, 1)]
-        total += logsumexp(pairs.sum() * logit - pairs.size * np.logaddexp(0, logit) - logit**2 / 50)
-    return total
+def test_melting_integrates_the_evidence_as_quadrature_does():
+    """With one rate for all pairs, the evidence at any power is an integral over one number."""
+    ties = Ties.of(planted())
+    target = Target(bn.SBM(1).expand(True), planted().n_nodes, True)
+    engine = Engine(SAMPLERS["auto"], target, Data.of(ties), 1, np.random.default_rng(0), lambda _: None)
+    replica = engine.run(engine.start(np.zeros((1, target.size), int)), 200, 1.0, 2.0, 0.05).take([-1])
+    masses = [Finds(engine, 10**6).add(replica, 1.0).log_mass for _ in range(12)]
 
+    def log_evidence(power):
+        logit = np.linspace(-5, 5, 20_001)
+        log_likelihood = ties.tie.sum() * logit - ties.observed.sum() * np.logaddexp(0, logit)
+        return logsumexp(power * log_likelihood - logit**2 / 50) + gammaln(10 / power**2 + target.size)
 
-def test_melting_weighs_two_modes_as_quadrature_does():
-    """Four cliques can be paired off in two good ways, one a little better than the other."""
-    clique = np.repeat(np.arange(4), 6)
-    by_rows, by_columns = clique // 2, clique % 2
-    rates = np.select([clique[:, None] == clique, by_rows[:, None] == by_rows, by_columns[:, None] == by_columns], [1, 0.62, 0.5], 0)
-    upper = np.triu(np.random.default_rng(0).random(rates.shape) < rates, 1)
-    ties = Ties.of(bn.Network.from_adjacency(1 * (upper | upper.T), directed=False))
-    target = Target(bn.SBM(2).expand(False), clique.size, False)
-    engine = Engine(SAMPLERS["auto"], target, Data.of(ties), 2, np.random.default_rng(0), lambda _: None)
-    masses = np.empty((2, 12))
-    for at, labels in enumerate([by_rows, by_columns]):
-        replica = engine.start(labels[None])
-        for _ in range(40):
-            replica = engine.step(replica, 1.0, 2.0, 0.05, hold=True)
-        masses[at] = [Finds(engine, 10**6).add(replica, 1.0).log_mass for _ in range(masses.shape[1])]
-    exact = log_evidence(ties.tie, by_rows) - log_evidence(ties.tie, by_columns)
-    error = np.sqrt(masses.var(1, ddof=1).sum() / masses.shape[1])
-    print(exact, masses, error)
-    assert abs(masses[0].mean() - masses[1].mean() - exact) < 4 * error < abs(exact)
+    error = np.std(masses, ddof=1) / np.sqrt(len(masses))
+    assert abs(np.mean(masses) - (log_evidence(1) - log_evidence(MELTED))) < 4 * error < 0.2

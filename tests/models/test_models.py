@@ -18,7 +18,11 @@ def published_logits(sites, eta, directed):
     for i, k in enumerate(LABELS):
         for j, m in enumerate(LABELS):
             projections = z[i] @ z[j] / np.linalg.norm(z[[j] if directed else [i, j]], axis=1)
-            logits[i, j] = sites["beta"][k] + projections.mean() if k == m else eta[k, m] + sites["sender"][i] + receiver[j]
+            logits[i, j] = (
+                sites["beta"][k] + projections.mean()
+                if k == m
+                else eta[k, m] + sites["sender"][i] + receiver[j]
+            )
     return logits
 
 
@@ -28,10 +32,20 @@ def test_the_program_is_the_published_model_with_its_priors(directed):
     counted = ~np.eye(7, dtype=bool) if directed else np.triu(np.ones((7, 7), bool), 1)
     counted[0, 3] = False
     ties = (random.random((7, 7)) < 0.4) & counted
-    net = bn.Network.from_adjacency(1 * (ties if directed else ties | ties.T), directed=directed).hide([(0, 3)])
+    net = bn.Network.from_adjacency(1 * (ties if directed else ties | ties.T), directed=directed).hide(
+        [(0, 3)]
+    )
     eta = ETA if directed else ETA + ETA.T
-    sites = {"beta": random.normal(size=3), "sender": random.normal(size=7), "position": random.normal(size=(7, 2))}
-    sites |= {"receiver": random.normal(size=7), "eta": eta[~np.eye(3, dtype=bool)]} if directed else {"eta": eta[np.triu_indices(3, 1)]}
+    sites = {
+        "beta": random.normal(size=3),
+        "sender": random.normal(size=7),
+        "position": random.normal(size=(7, 2)),
+    }
+    sites |= (
+        {"receiver": random.normal(size=7), "eta": eta[~np.eye(3, dtype=bool)]}
+        if directed
+        else {"eta": eta[np.triu_indices(3, 1)]}
+    )
     shares = np.array([0.5, 0.3, 0.2])
     scales = {"beta": 4, "eta": 5, "sender": 5, "receiver": 5, "position": 3}
     expected = (
@@ -41,20 +55,31 @@ def test_the_program_is_the_published_model_with_its_priors(directed):
         + stats.bernoulli.logpmf(ties, expit(published_logits(sites, eta, directed)))[counted].sum()
     )
     program = bn.NESBM(3, priors=bn.Priors(within=4)).program(net)
-    assert log_density(program, (), {}, sites | {"community": LABELS, "proportions": shares})[0] == pytest.approx(expected, abs=1e-3)
+    assert log_density(program, (), {}, sites | {"community": LABELS, "proportions": shares})[
+        0
+    ] == pytest.approx(expected, abs=1e-3)
 
 
 def test_reciprocity_is_a_proper_distribution_over_the_pair():
-    sites = {"beta": np.array([0.3]), "sender": np.array([0.5, -1]), "receiver": np.array([0.2, 0.9]), "reciprocity": 1.3}
+    sites = {
+        "beta": np.array([0.3]),
+        "sender": np.array([0.5, -1]),
+        "receiver": np.array([0.2, 0.9]),
+        "reciprocity": 1.3,
+    }
     model = bn.SBM(1, degree_corrected=True, learn_scales=False, reciprocity=True)
 
     def probability(there, back):
         net = bn.Network.from_adjacency(np.array([[0, there], [back, 0]]), directed=True)
         trace = handlers.trace(handlers.substitute(model.program(net), sites)).get_trace()
-        return np.exp(sum(trace[name]["fn"].log_prob(trace[name]["value"]) for name in ("ties", "return_ties")))
+        return np.exp(
+            sum(trace[name]["fn"].log_prob(trace[name]["value"]) for name in ("ties", "return_ties"))
+        )
 
     weights = np.exp([[0, -0.5], [1.7, 1.7 - 0.5 + 1.3]])
-    np.testing.assert_allclose([[probability(i, j) for j in (0, 1)] for i in (0, 1)], weights / weights.sum(), rtol=1e-5)
+    np.testing.assert_allclose(
+        [[probability(i, j) for j in (0, 1)] for i in (0, 1)], weights / weights.sum(), rtol=1e-5
+    )
     assert probability(np.nan, 1) == pytest.approx(weights[:, 1].sum() / weights.sum(), rel=1e-5)
 
 

@@ -56,7 +56,7 @@ def between_conditional(
     """The sites of theta, and the precision and precision times mean of its normal conditional."""
     nodes = target.nodes(labels)
     priors = evaluate(target.model, values, nodes).priors
-    names = [name for name in ("eta", "sender", "receiver") if name in values]
+    names: list[str] = [name for name in ("eta", "sender", "receiver") if name in values]
     tie, observed = data.square(target.size)
     centred = (tie - 0.5) * observed * (labels[:, None] != labels)
     blocks = (nodes.membership @ centred @ nodes.membership.T)[block_pairs(nodes.communities, nodes.directed)]
@@ -70,7 +70,7 @@ def between_conditional(
 
 
 def move_between(key: Array, target: Target, data: Data, values: Values, labels: Array) -> Values:
-    """Draw omega on the observed pairs between communities, then theta. It is not centred: that would change the target."""
+    """Draw omega on the pairs between communities, then theta. Centring theta would change the target."""
     omega_key, theta_key = jax.random.split(key)
     predictor = all_pairs(evaluate(target.model, values, target.nodes(labels)).factors)
     wanted = (data.square(target.size)[1] > 0) & (labels[:, None] != labels)

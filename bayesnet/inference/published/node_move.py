@@ -111,7 +111,7 @@ def move_nodes(
     """Every node in turn. Returns the values, the labels and the share of random walks accepted."""
     size, dimensions = values["position"].shape
     count = target.model.communities
-    uniforms, (steps,) = draw(key, [(size, count), (size, 2)], [(size, 2, dimensions)])
+    (choices, thresholds), (steps,) = draw(key, [(size, count), (size, 2)], [(size, 2, dimensions)])
     whole = evaluate(target.model, values, target.nodes(labels))
     spread = jnp.sqrt(whole.priors["position"].variance.mean())
 
@@ -138,5 +138,7 @@ def move_nodes(
         return (others, labels.at[node].set(new.label), positions.at[node].set(new.position)), walked
 
     start = jax.tree.map(data.pad, whole.factors), labels, values["position"]
-    (_, labels, positions), walked = lax.scan(visit, start, (jnp.arange(size), Noise(*uniforms, steps)))
+    (_, labels, positions), walked = lax.scan(
+        visit, start, (jnp.arange(size), Noise(choices, thresholds, steps))
+    )
     return values | {"position": positions}, labels, walked.mean()
