@@ -40,6 +40,7 @@ class Entrant(NamedTuple):
 ON_SIMULATED = {
     "default": Entrant("NESBM", "ours:default", None, 2000),
     "default-fit": Entrant("NESBM"),
+    "default-with-block": Entrant("NESBM", "ours:default_with_block", None, 2000, by_default=False),
     "published": Entrant("NESBM", "ours:published", 2000, 5000),
     "numpyro": Entrant("NESBM", "numpyro_peers:gibbs", 500, 1000),
     "numpyro-plain": Entrant("NESBM", "numpyro_peers:plain_gibbs", 500, 1000, by_default=False),

@@ -28,7 +28,7 @@ def move_shifts(key: Array, state: State, target: Target) -> State:
     for name, absorber in redundancy.absorbers.items():
         precision += absorber.T @ absorber * prior_precision[name]
         pull += parts[name].ravel() @ absorber * prior_precision[name]
-    # Empty communities can leave a direction that moves nothing; any finite draw along it will do.
+    # The ridge is at the level of float32 rounding, which could otherwise make the factorisation fail.
     root = jnp.linalg.cholesky(precision + 1e-5 * jnp.diag(jnp.diag(precision)))
     shifts = cho_solve((root, True), pull + root @ jax.random.normal(key, pull.shape))
     for name, shift in zip(redundancy.effects, shifts.reshape(-1, redundancy.groups), strict=True):

@@ -1,8 +1,15 @@
 """Our two samplers. The search for modes counts as warm-up, and every tempered replica's time is counted."""
 
+import jax
+
+from bayesnet.inference.batch import Sampler
 from bayesnet.inference.crew import Crew
+from bayesnet.inference.likelihood import Data
+from bayesnet.inference.published.between_move import move_between
 from bayesnet.inference.run import Plan, Run
-from bayesnet.inference.samplers import choose_sampler
+from bayesnet.inference.samplers import SAMPLERS
+from bayesnet.inference.sweep import Order, Tuning, sweep
+from bayesnet.inference.target import State, Target
 from bayesnet.sampling import prepare
 from benchmarks.samplers.stopwatch import Stopwatch
 from benchmarks.samplers.task import Sampled, Task
@@ -18,8 +25,8 @@ class TimedCrew(Crew):
         super().announce(stage, sweeps)
 
 
-def _sample(task: Task, sampler: str) -> Sampled:
-    plan = Plan(choose_sampler(sampler, task.model), task.chains, task.warmup, task.draws, task.seed)
+def _sample(task: Task, sampler: Sampler) -> Sampled:
+    plan = Plan(sampler, task.chains, task.warmup, task.draws, task.seed)
     with TimedCrew() as crew:
         draws = Run(*prepare(task.net, task.model, plan), plan, crew).sample(lambda _: True)
         seconds = crew.stopwatch.read()
@@ -27,8 +34,24 @@ def _sample(task: Task, sampler: str) -> Sampled:
 
 
 def default(task: Task) -> Sampled:
-    return _sample(task, "auto")
+    return _sample(task, SAMPLERS["auto"])
 
 
 def published(task: Task) -> Sampled:
-    return _sample(task, "published")
+    return _sample(task, SAMPLERS["published"])
+
+
+def _sweep_with_block(
+    target: Target, data: Data, order: Order, state: State, tuning: Tuning
+) -> tuple[State, Tuning]:
+    """The Pólya-Gamma block, then the default sweep. Exact only when untempered."""
+    block_key, key = jax.random.split(order.key)
+    drawn = move_between(block_key, target, data, target.values(state.coordinates), state.labels)
+    parts = target.split(state.coordinates) | {name: drawn[name] for name in ("eta", "sender", "receiver")}
+    return sweep(
+        target, data, order._replace(key=key), state._replace(coordinates=target.join(parts)), tuning
+    )
+
+
+def default_with_block(task: Task) -> Sampled:
+    return _sample(task, SAMPLERS["auto"]._replace(sweep=_sweep_with_block, tempers=False))
