@@ -1,5 +1,6 @@
 """The command line. JAX is imported only by the commands that sample."""
 
+import io
 import sys
 import warnings
 from collections.abc import Sequence
@@ -67,8 +68,8 @@ def fit(
     model: Literal["nesbm", "sbm", "lpm", "lsm", "lpcm", "ame"] = "nesbm",
     communities: int | None = None,
     dimensions: int | None = None,
-    degree_corrected: bool | None = None,
-    learn_scales: bool | None = None,
+    degree_corrected: Annotated[bool | None, Parameter(negative="--no-degree-corrected")] = None,
+    learn_scales: Annotated[bool | None, Parameter(negative="--no-learn-scales")] = None,
     reciprocity: bool | None = None,
     out: Path | None = None,
     links: int = 1000,
@@ -106,7 +107,7 @@ def fit(
     chains
         How many independent chains.
     warmup
-        Iterations of tuning, which also limit the search for modes.
+        Iterations of tuning. Below the default of 200, the search for modes is cut short too.
     draws
         Draws a chain. If not given, as many as it takes for the chains to agree.
     sampler
@@ -135,8 +136,8 @@ def fit(
             sampler=sampler,
             progress=sys.stderr.isatty(),
         )
-        print(posterior.summary())
-        print(f"\nWrote {' and '.join(map(str, write_results(posterior, folder, links)))}")
+        paths = write_results(posterior, folder, links)
+    print(f"{posterior.summary()}\n\nWrote {' and '.join(map(str, paths))}")
 
 
 def _model(name: str, options: dict[str, Any]) -> Any:
@@ -151,6 +152,8 @@ def _model(name: str, options: dict[str, Any]) -> Any:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Results go to standard output, and notices and mistakes to standard error."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # ids can hold letters that the terminal lacks
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # the summary opens with it
         warnings.simplefilter("always", DataNotice)

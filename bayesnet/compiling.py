@@ -1,8 +1,9 @@
 """Compile once: per process, and through JAX's persistent cache per machine, under settings of our own."""
 
+import os
 import threading
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache, partial
 from operator import itemgetter
 from typing import Any
@@ -83,13 +84,16 @@ def own_settings() -> Iterator[None]:
 @contextmanager
 def _persistent_cache() -> Iterator[None]:
     """Our cache directory for the length of one compilation, unless the user has one of their own."""
+    folder = user_cache_path("bayesnet")
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
     ours = {
-        "jax_compilation_cache_dir": str(user_cache_path("bayesnet")),
+        "jax_compilation_cache_dir": str(folder),
         "jax_compilation_cache_max_size": 2**29,
         "jax_persistent_cache_min_compile_time_secs": 0,
     }
     theirs = {name: getattr(jax.config, name) for name in ours}
-    if theirs["jax_compilation_cache_dir"]:
+    if theirs["jax_compilation_cache_dir"] or not os.access(folder, os.W_OK):
         yield
         return
     try:

@@ -28,14 +28,12 @@ def verdict(result: Verdict, nodes: pd.Index, effort: Effort) -> str:
     disputed = result.disputed
     if disputed.size:
         lines.append(f"  Chains disagree on the community of {_some(nodes[disputed])}.")
-        lines.append(
-            "  Look at fit.modes. Fewer communities, or degree_corrected=True, often leave fewer rival partitions."
-        )
+        lines.append("  Look at fit.modes. With fewer communities, there may be fewer rival partitions.")
     if chains < 2:
         lines.append("  Use two chains or more: one cannot show that it found the whole posterior.")
     elif effort.capped:
         lines.append(
-            f"  Sampling stopped at its cap. To go on longer, set draws above {draws * effort.stride:,}."
+            f"  Sampling stopped at its cap. To go on longer, set draws to {2 * effort.iterations:,} or more."
         )
     else:
         lines.append("  Leave draws and warmup unset, and sampling goes on until the chains agree.")

@@ -26,7 +26,7 @@ def fit(
     """Fit `model` to a network, a file's path, a graph or a matrix.
 
     With `draws` unset, sampling goes on until independent chains agree or a cap on sweeps is reached.
-    `warmup` sets the iterations spent on tuning, and limits the search for modes in proportion.
+    `warmup` sets the iterations spent on tuning, and below its default of 200 cuts the search for modes short.
     `sampler="published"` is the paper's algorithm. One seed gives one result, on any number of cores.
     """
     check_count("seed", seed, least=0)

@@ -1,11 +1,11 @@
 """From a network and a fully specified model to a posterior."""
 
 from bayesnet.data import Network
-from bayesnet.diagnostics.verdict import Verdict, judge, label_checks
+from bayesnet.diagnostics.verdict import Check, Verdict, judge, label_checks
 from bayesnet.errors import InputError
 from bayesnet.inference.crew import Crew
 from bayesnet.inference.locality import check_locality
-from bayesnet.inference.run import MOST_DRAWS, Plan, Run
+from bayesnet.inference.run import MOST_DRAWS, Effort, Plan, Run
 from bayesnet.inference.target import Target
 from bayesnet.memory import check_memory
 from bayesnet.models.draws import Draws
@@ -47,14 +47,26 @@ def prepare(net: Network, model: BayesianModel, plan: Plan) -> tuple[Target, Tie
 def sample_posterior(net: Network, model: BayesianModel, plan: Plan, progress: bool) -> Posterior:
     """Sample until the verdict is good, the cap is reached, or the planned draws are made."""
     target, ties = prepare(net, model, plan)
-    latest: Verdict | None = None
-
-    def good_enough(draws: Draws) -> bool:
-        nonlocal latest
-        latest = judge(draws, ties) if all(check.passed for check in label_checks(draws)) else None
-        return latest is not None and latest.needs_no_more_draws
-
     with Crew(progress) as crew:
         run = Run(target, ties, plan, crew)
+        final: Verdict | None = None
+
+        def full_verdict(draws: Draws) -> Verdict:
+            verdict = judge(draws, ties)
+            return verdict._replace(checks=verdict.checks + ladder_checks(run.effort))
+
+        def good_enough(draws: Draws) -> bool:
+            nonlocal final
+            if all(check.passed for check in label_checks(draws) + ladder_checks(run.effort)):
+                verdict = full_verdict(draws)
+                final = verdict if verdict.needs_no_more_draws else None
+            return final is not None
+
         draws = run.sample(good_enough)
-        return Posterior(net, model, latest or judge(draws, ties), run.effort, plan.seed)
+        return Posterior(net, model, final or full_verdict(draws), run.effort, plan.seed)
+
+
+def ladder_checks(effort: Effort) -> list[Check]:
+    """Until states have come down from the hot end, ladders can agree just because they started alike."""
+    check = Check("least number of states that came down a ladder", effort.descents, 2, False)
+    return [check] if effort.rungs > 1 else []

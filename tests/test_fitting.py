@@ -14,6 +14,8 @@ from sklearn.metrics import adjusted_rand_score
 import bayesnet as bn
 from bayesnet import compiling
 from bayesnet.inference.crew import Crew
+from bayesnet.inference.run import Run
+from bayesnet.inference.search import Search
 from tests.fits import MODEL, NAMES, SIZE, TRUTH, planted, short_fit
 
 
@@ -131,3 +133,11 @@ def test_odd_networks_give_finite_results(graph, model):
     assert fit.predict([(1, 3)]) == pytest.approx(fit.predict([(3, 1)]), abs=1e-6)
     assert len(fit.top_links(100)) == len(list(nx.non_edges(graph)))
     assert "nan" not in fit.summary()
+
+
+def test_a_ladder_that_never_turned_over_is_not_converged(monkeypatch):
+    monkeypatch.setattr(Run, "_ladder_size", lambda _: 30)
+    monkeypatch.setattr(Search, "scout", lambda search, scout=Search.scout: scout(search) or True)
+    fit = short_fit(planted(), warmup=10, draws=10)
+    assert fit.effort.rungs == 30
+    assert not fit.diagnostics.loc["least number of states that came down a ladder", "passed"]

@@ -28,7 +28,7 @@ class Check(NamedTuple):
         return bool(self.value <= self.limit if self.at_most else self.value >= self.limit)
 
     def __str__(self) -> str:
-        return f"{self.name} is {self.value:.4g} (needs {'at most' if self.at_most else 'at least'} {self.limit:g})"
+        return f"{self.name} is {self.value:.5g} (needs {'at most' if self.at_most else 'at least'} {self.limit:g})"
 
 
 class Verdict(NamedTuple):
@@ -47,10 +47,16 @@ class Verdict(NamedTuple):
     @property
     def disputed(self) -> np.ndarray:
         """The positions of the nodes that chains put in different communities, the most disputed first."""
-        labels, count = self.aligned.labels, self.aligned.model.communities
-        shares = np.stack([label_counts(chain, count) / len(chain) for chain in labels])
-        spread = np.ptp(shares, axis=0).max(1)
+        spread = membership_gaps(self.aligned)
         return np.argsort(-spread, kind="stable")[: (spread > DISPUTED).sum()]
+
+
+def membership_gaps(aligned: Draws) -> np.ndarray:
+    """For each node, the most by which two chains differ on its probability of being in a community."""
+    shares = np.stack(
+        [label_counts(chain, aligned.model.communities) / len(chain) for chain in aligned.labels]
+    )
+    return np.ptp(shares, axis=0).max(1)
 
 
 def label_checks(draws: Draws) -> list[Check]:
@@ -79,6 +85,8 @@ def judge(draws: Draws, ties: Ties) -> Verdict:
     rhats = np.concatenate([rank_rhat(part) for part in rest])
     checks += [
         *label_checks(draws),
+        # Samples of pairs can miss a few stuck nodes in a large network.
+        Check("largest gap between chains in a node's membership", membership_gaps(aligned).max(), 0.5, True),
         Check(
             "R-hat of ties, co-assignment and parameters, 99th percentile",
             np.quantile(rhats, 0.99, method="inverted_cdf"),
@@ -96,5 +104,13 @@ def _together(draws: Draws, count: int) -> np.ndarray:
 
 
 def _sample_parameters(aligned: Draws) -> np.ndarray:
-    flat = np.concatenate([site.reshape(*site.shape[:2], -1) for site in aligned.values.values()], axis=-1)
-    return flat[..., np.random.default_rng(3).permutation(flat.shape[-1])[:RHAT_SAMPLE]]
+    """Some of the nodes' parameters, and as many of the others, which are fewer and would be crowded out."""
+    groups: dict[bool, list[np.ndarray]] = {}
+    for name, site in aligned.sites.items():
+        groups.setdefault(site.plate == "node", []).append(
+            aligned.values[name].reshape(*aligned.labels.shape[:2], -1)
+        )
+    flats, random = [np.concatenate(group, axis=-1) for group in groups.values()], np.random.default_rng(3)
+    return np.concatenate(
+        [flat[..., random.permutation(flat.shape[-1])[:RHAT_SAMPLE]] for flat in flats], axis=-1
+    )

@@ -25,7 +25,6 @@ WARMUP = 200
 FIRST_ITERATIONS, GROWTH = 600, 1.5
 MOST_DRAWS = 1500  # kept of each chain; longer runs are thinned
 LEAST_EPOCHS = 3
-LEAST_DESCENTS = 2
 PLAIN_ROUNDS = 3  # before chains that seemed to need no ladder get one
 LEAST_LADDER_ITERATIONS = 1500  # a ladder that cannot run this long is worse than none
 
@@ -44,6 +43,8 @@ class Effort(NamedTuple):
     sweeps: int  # of all chains and replicas, search and warm-up included
     rungs: int  # of each chain's ladder; 1 if it was not tempered
     stride: int  # iterations between kept draws
+    iterations: int  # of each chain since warm-up
+    descents: int  # the fewest states that came down any chain's ladder from its hot end
     capped: bool  # whether sampling stopped because the cap was reached
 
 
@@ -61,7 +62,9 @@ class Run:
         self._target, self._plan, self._crew = target, plan, crew
         self._cap = sweep_cap(target)
         self._warmup = WARMUP if plan.warmup is None else plan.warmup
-        allowance = self._cap // 3 if plan.warmup is None else POPULATION * plan.warmup
+        allowance = (
+            self._cap // 3 if self._warmup >= WARMUP else min(self._cap // 3, POPULATION * self._warmup)
+        )
         communities = target.model.communities
         data, partitions = Data.of(ties), Partitions(ties, communities)
         streams = np.random.default_rng(plan.seed).spawn(plan.chains)
@@ -71,9 +74,11 @@ class Run:
 
     @property
     def effort(self) -> Effort:
-        return Effort(
-            sum(chain.engine.sweeps for chain in self._chains), self._rungs, self._stride, self._capped
+        iterations, descents = (
+            self._chains[0].iterations,
+            min(chain.ladder.descents for chain in self._chains),
         )
+        return Effort(self._sweeps(), self._rungs, self._stride, iterations, descents, self._capped)
 
     def sample(self, good_enough: Callable[[Draws], bool]) -> Draws:
         """The planned number of draws or, if there is none, as many as `good_enough` asks for."""
@@ -91,7 +96,7 @@ class Run:
         while True:
             # The early part of a run that needed extending is the likeliest not to have settled.
             draws = self._extend(until, until // 5 if rounds else 0)
-            if self._ladders_turned_over() and good_enough(draws):
+            if good_enough(draws):
                 return draws
             if self._room() < until // 10:
                 self._capped = True
@@ -102,13 +107,12 @@ class Run:
             else:
                 until = min(int(until * GROWTH), until + self._room())
 
-    def _ladders_turned_over(self) -> bool:
-        """Until states have come down from the hot end, ladders can agree just because they started alike."""
-        return self._rungs == 1 or all(chain.ladder.descents >= LEAST_DESCENTS for chain in self._chains)
+    def _sweeps(self) -> int:
+        return sum(chain.engine.sweeps for chain in self._chains)
 
     def _room(self) -> int:
         """How many more iterations the cap allows."""
-        return (self._cap - self.effort.sweeps // len(self._chains)) // self._rungs
+        return (self._cap - self._sweeps() // len(self._chains)) // self._rungs
 
     def _search(self, least_epochs: int) -> None:
         """Let each chain search on, by itself, until it has all that matters of what others found."""

@@ -63,6 +63,7 @@ class Ladder:
                 self.powers = np.exp(
                     np.interp(np.linspace(0, barrier[-1], barrier.size), barrier, np.log(self.powers))
                 )
+        self.descents = 0
 
     def sample(self, iterations: int) -> State:
         """The untempered rung's state after each iteration. Nothing adapts."""

@@ -45,7 +45,8 @@ def simulate(
 
 def _fixed_value(model: Model, size: int, directed: bool, name: str, value: Any) -> np.ndarray:
     count = model.communities
-    shapes = {name: site.shape for name, site in describe_sites(model, size, directed).items()}
+    sites = describe_sites(model, size, directed)
+    shapes = {name: site.shape for name, site in sites.items()}
     shapes |= {"proportions": (count,), "community": (size,)} if count > 1 else {}
     if name not in shapes:
         raise InputError(f'This model has no site "{name}". Its sites are: {", ".join(shapes)}.')
@@ -58,6 +59,8 @@ def _fixed_value(model: Model, size: int, directed: bool, name: str, value: Any)
         raise InputError(f"{name} must be one number, or numbers in the shape {shapes[name]}.") from None
     if not np.isfinite(array).all():
         raise InputError(f"{name} must be finite.")
+    if name in sites and not np.all(sites[name].support(array)):
+        raise InputError(f"{name} is outside the range of its prior: {sites[name].support}.")
     if name == "community" and not np.isin(array, np.arange(count)).all():
         raise InputError(f"community must hold whole numbers from 0 to {count - 1}.")
     if name == "proportions" and ((array < 0).any() or not np.isclose(array.sum(), 1)):

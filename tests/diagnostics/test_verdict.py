@@ -39,3 +39,10 @@ def test_chains_frozen_on_two_partitions_are_not_and_the_nodes_are_named():
     verdict = judge(disguise(noisy_draws(bn.NESBM(3), labels)), ties())
     assert verdict.failures
     assert verdict.disputed.tolist() == [2, 5]
+
+
+def test_one_stuck_node_fails_even_where_no_sampled_pair_holds_it(monkeypatch):
+    monkeypatch.setattr("bayesnet.diagnostics.verdict.RHAT_SAMPLE", 1)
+    labels = np.tile(LABELS, (4, 400, 1))
+    labels[3, :, 2] = 2
+    assert any("membership" in check.name for check in judge(noisy_draws(bn.SBM(3), labels), ties()).failures)

@@ -112,6 +112,7 @@ def test_simulation_follows_its_seed_and_direction():
         (lambda: bn.Model([bn.Blocks]), "instances"),
         (lambda: bn.simulate(bn.NESBM(2), 10, gamma=1), "beta, eta"),
         (lambda: bn.simulate(bn.NESBM(2), 10, beta=[1, 2, 3]), "shape"),
+        (lambda: bn.simulate(bn.LSM(), 10, position_scale=-1), "outside the range"),
         (lambda: bn.simulate(bn.NESBM(2), 10, community=2), "0 to 1"),
     ],
 )
