@@ -7,8 +7,8 @@ from bayesnet.data import as_network
 from bayesnet.errors import ConvergenceWarning, InputError, check_count
 from bayesnet.inference.run import Plan
 from bayesnet.inference.samplers import choose_sampler
+from bayesnet.method import Method
 from bayesnet.models.model import BayesianModel
-from bayesnet.posterior import Posterior
 from bayesnet.sampling import sample_posterior
 
 
@@ -22,7 +22,7 @@ def fit(
     draws: int | None = None,
     sampler: str = "auto",
     progress: bool = True,
-) -> Posterior:
+) -> Any:
     """Fit `model` to a network, a file's path, a graph or a matrix.
 
     With `draws` unset, sampling goes on until independent chains agree or a cap on sweeps is reached.
@@ -34,6 +34,10 @@ def fit(
     for name, value, least in (("warmup", warmup, 0), ("draws", draws, 1)):
         if value is not None:
             check_count(name, value, least)
+    if isinstance(model, Method):
+        if (chains, warmup, draws, sampler) != (4, None, None, "auto"):
+            raise InputError(f"{model!r} takes no chains, warmup, draws or sampler. Leave them out.")
+        return model.train(model.accept(data), seed, progress)
     if not isinstance(model, BayesianModel):
         raise InputError(
             f"model must be a model with its settings, such as bn.NESBM(communities=3), not {model!r}."

@@ -1,6 +1,6 @@
 """Which pairs can be predicted, and which of them are worth showing."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
@@ -8,16 +8,13 @@ import numpy as np
 from bayesnet.data import Network
 from bayesnet.errors import InputError, check_count
 
-
-def _can_tie(net: Network, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    modes = net.modes
-    return sources != targets if modes is None else modes[sources] != modes[targets]
+PAIRS_A_CHUNK = 2**21
 
 
 def locate_possible(net: Network, pairs: Any) -> tuple[np.ndarray, np.ndarray]:
     """The positions of these pairs of ids, each of which must be able to have a tie."""
     sources, targets = net.locate(pairs)
-    impossible = np.flatnonzero(~_can_tie(net, sources, targets))
+    impossible = np.flatnonzero(~net.can_tie(sources, targets))
     if impossible.size:
         source, target = net.nodes[[sources[impossible[0]], targets[impossible[0]]]].tolist()
         why = "loops are not modelled" if source == target else "both are in one mode of a two-mode network"
@@ -26,15 +23,25 @@ def locate_possible(net: Network, pairs: Any) -> tuple[np.ndarray, np.ndarray]:
 
 
 def likeliest_unknown(
-    net: Network, scores: np.ndarray, count: int, source: Hashable
+    net: Network, row_scores: Callable[[np.ndarray], np.ndarray], count: int, source: Hashable
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The best `count` pairs without a known tie by the N x N `scores`, an undirected pair once."""
+    """The best `count` pairs without a known tie, an undirected pair once. A few rows are scored at a time."""
     check_count("n", count, least=0)
-    everyone = np.arange(net.n_nodes)
-    rows = everyone if source is None else np.array([net.position(source)])
-    open_pairs = _can_tie(net, rows[:, None], everyone) & ~(net.adjacency()[rows] != 0).toarray()
-    if source is None and not net.directed:
-        open_pairs = np.triu(open_pairs)
-    at, targets = np.nonzero(open_pairs)
-    best = np.argsort(-scores[rows[at], targets], kind="stable")[:count]
-    return rows[at[best]], targets[best]
+    size, adjacency = net.n_nodes, net.adjacency()
+    everyone = np.arange(size)
+    senders = everyone if source is None else np.array([net.position(source)])
+    keys, scores, step = np.empty(0, int), np.empty(0), max(1, PAIRS_A_CHUNK // size)
+    for start in range(0, senders.size if count else 0, step):
+        rows = senders[start : start + step]
+        chunk = row_scores(rows)
+        wanted = net.can_tie(rows[:, None], everyone)
+        wanted[adjacency[rows].nonzero()] = False
+        if source is None and not net.directed:
+            wanted &= rows[:, None] < everyone
+        if scores.size == count:
+            wanted &= chunk > scores[-1]
+        at, targets = np.nonzero(wanted)
+        keys, scores = np.r_[keys, rows[at] * size + targets], np.r_[scores, chunk[at, targets]]
+        best = np.argsort(-scores, kind="stable")[:count]
+        keys, scores = keys[best], scores[best]
+    return np.divmod(keys, size)

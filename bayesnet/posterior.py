@@ -1,6 +1,5 @@
 """The result of fitting a Bayesian model, keyed by the user's own node ids."""
 
-from collections.abc import Hashable
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -17,10 +16,11 @@ from bayesnet.diagnostics.relabelling import coassignment, label_counts
 from bayesnet.diagnostics.verdict import Verdict
 from bayesnet.errors import InputError
 from bayesnet.inference.run import Effort
-from bayesnet.links import likeliest_unknown, locate_possible
+from bayesnet.links import locate_possible
 from bayesnet.memory import check_memory
 from bayesnet.models.model import BayesianModel
 from bayesnet.models.pairs import Ties
+from bayesnet.result import LinkResult
 
 LISTED_PAIR_COST = 30  # a pair from a list costs about as much as this many from the whole matrix
 INTERVAL = (0.05, 0.95)
@@ -36,7 +36,7 @@ class WeightedPartition(NamedTuple):
         return f"WeightedPartition(weight={self.weight:.3f}, sizes={np.bincount(self.communities).tolist()})"
 
 
-class Posterior:
+class Posterior(LinkResult):
     """Aligned draws from all chains, and the answers that they give."""
 
     def __init__(
@@ -112,9 +112,8 @@ class Posterior:
             proportions = gammas / gammas.sum(-1, keepdims=True)
         return container(posterior_groups(self.draws, self.network.nodes, proportions))
 
-    def predict(self, pairs: Any) -> np.ndarray:
-        """The posterior mean probability of a tie for each (source, target)."""
-        sources, targets = locate_possible(self.network, pairs)
+    def expected(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """The posterior mean probability of each tie."""
         if sources.size * LISTED_PAIR_COST > max(self.network.n_nodes**2, 30_000):
             return self._probabilities[sources, targets]
         means = np.empty(sources.size)
@@ -137,19 +136,15 @@ class Posterior:
             probabilities, chain_coordinates(self.draws) | ends, ("chain", "draw", "pair"), "probability"
         )
 
-    def top_links(self, n: int = 10, source: Hashable = None) -> pd.DataFrame:
-        """The `n` likeliest pairs that are not known ties, with 90% intervals; only from `source`, if given."""
-        sources, targets = likeliest_unknown(self.network, self._probabilities, n, source)
+    def row_scores(self, rows: np.ndarray) -> np.ndarray:
+        return self._probabilities[rows]
+
+    def link_columns(self, sources: np.ndarray, targets: np.ndarray) -> dict[str, np.ndarray]:
+        """The mean, with a 90% interval."""
         bounds = np.empty((2, sources.size))
         for place, logits in self.draws.logit_blocks(self._ties, sources, targets):
             bounds[:, place] = expit(np.quantile(logits, INTERVAL, axis=(0, 1)))
-        nodes = self.network.nodes
-        columns = {
-            "source": nodes[sources],
-            "target": nodes[targets],
-            "probability": self._probabilities[sources, targets],
-        }
-        return pd.DataFrame(columns | {"lower": bounds[0], "upper": bounds[1]})
+        return {"probability": self._probabilities[sources, targets], "lower": bounds[0], "upper": bounds[1]}
 
     def summary(self) -> str:
         """The verdict, the communities and the likeliest missing links."""
@@ -161,9 +156,6 @@ class Posterior:
                 )
             )
         return "\n\n".join([*parts, describing.links(self.top_links(5))])
-
-    def __repr__(self) -> str:
-        return self.summary()
 
     @property
     def _labels(self) -> np.ndarray:

@@ -153,10 +153,14 @@ class Network:
     def position(self, node: Hashable) -> int:
         return int(ids.positions(self._node_data.index, np.fromiter([node], dtype=object))[0])
 
+    def can_tie(self, source: np.ndarray, target: np.ndarray) -> np.ndarray:
+        """By node position: False for a loop, and for a pair within one mode of a two-mode network."""
+        return source != target if self._modes is None else self._modes[source] != self._modes[target]
+
     def hide(self, pairs: Any) -> Self:
         """A copy that knows nothing of these pairs, which is not the same as their having no tie."""
         source, target = self.locate(pairs)
-        possible = source != target if self._modes is None else self._modes[source] != self._modes[target]
+        possible = self.can_tie(source, target)
         hidden = pair_keys(source[possible], target[possible], self.n_nodes, self.directed)
         kept = ~np.isin(self._ties.keys, hidden)
         ties = replace(

@@ -1,8 +1,9 @@
 """The models that have names, each a few terms."""
 
-from dataclasses import KW_ONLY, MISSING, dataclass, fields
+from dataclasses import KW_ONLY, dataclass, fields
 
 from bayesnet.errors import InputError, check_count, check_positive
+from bayesnet.method import Settings
 from bayesnet.models.blocks import Blocks, Intercept
 from bayesnet.models.families import Bernoulli, Reciprocal
 from bayesnet.models.geometry import Bilinear, ClusteredDistance, Distance, Projection
@@ -12,17 +13,8 @@ from bayesnet.models.sociality import Sociality
 from bayesnet.models.term import Term
 
 
-class _Settings:
-    """A dataclass whose repr shows only what differs from the defaults."""
-
-    def __repr__(self) -> str:
-        settings = [(f, getattr(self, f.name)) for f in sorted(fields(self), key=lambda f: f.kw_only is True)]  # type: ignore[arg-type]
-        shown = (f"{f.name}={value!r}" for f, value in settings if f.default is MISSING or value != f.default)
-        return f"{type(self).__name__}({', '.join(shown)})"
-
-
 @dataclass(frozen=True, repr=False, kw_only=True)
-class Priors(_Settings):
+class Priors(Settings):
     """Standard deviations of the zero-mean normal priors, and the Dirichlet's concentration."""
 
     concentration: float = 10.0
@@ -38,7 +30,7 @@ class Priors(_Settings):
 
 
 @dataclass(frozen=True, repr=False)
-class NamedModel(_Settings, BayesianModel):
+class NamedModel(Settings, BayesianModel):
     """The options that all named models share."""
 
     _: KW_ONLY

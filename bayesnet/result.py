@@ -1,0 +1,78 @@
+"""What every fit offers, whichever method made it."""
+
+from collections.abc import Hashable
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pandas as pd
+
+from bayesnet.data import Network
+from bayesnet.links import likeliest_unknown, locate_possible
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+
+class Result:
+    """A fitted model, keyed by the user's own ids."""
+
+    model: Any
+    seed: int
+
+    def predict(self, pairs: Any) -> np.ndarray:
+        """One value a pair: the tie's probability, or the expected weight or rating."""
+        raise NotImplementedError
+
+    def top_links(self, n: int = 10, source: Any = None) -> pd.DataFrame:
+        """The `n` likeliest pairs that are not known ties; only from `source`, if given."""
+        raise NotImplementedError
+
+    def summary(self) -> str:
+        raise NotImplementedError
+
+    def stored(self) -> "dict[str, xr.Dataset]":
+        """Everything but the model and the seed, as named netCDF groups."""
+        raise NotImplementedError
+
+    @classmethod
+    def restore(cls, groups: "dict[str, xr.Dataset]", model: Any, seed: int) -> Self:
+        """The result whose `stored` gave these groups."""
+        raise NotImplementedError
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the data, the model and the fit as one netCDF file, which `bn.load` opens."""
+        from bayesnet.storage import save_result
+
+        save_result(self, path)
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+
+class LinkResult(Result):
+    """A fit to a network. Subclasses work with node positions, and never see ids."""
+
+    network: Network
+
+    def expected(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """`predict` for the pairs `sources[m] -> targets[m]`."""
+        raise NotImplementedError
+
+    def row_scores(self, rows: np.ndarray) -> np.ndarray:
+        """(rows, N) scores that rank pairs as `expected` does. `rows` is short enough for that to be small."""
+        size = self.network.n_nodes
+        return self.expected(np.repeat(rows, size), np.tile(np.arange(size), rows.size)).reshape(-1, size)
+
+    def predict(self, pairs: Any) -> np.ndarray:
+        return self.expected(*locate_possible(self.network, pairs))
+
+    def top_links(self, n: int = 10, source: Hashable = None) -> pd.DataFrame:
+        sources, targets = likeliest_unknown(self.network, self.row_scores, n, source)
+        nodes = self.network.nodes
+        ends = {"source": nodes[sources], "target": nodes[targets]}
+        return pd.DataFrame(ends | self.link_columns(sources, targets))
+
+    def link_columns(self, sources: np.ndarray, targets: np.ndarray) -> dict[str, np.ndarray]:
+        """What `top_links` says of each pair."""
+        return {"probability": self.expected(sources, targets)}
