@@ -1,7 +1,7 @@
 """The result of fitting a Bayesian model, keyed by the user's own node ids."""
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -145,6 +145,30 @@ class Posterior(LinkResult):
         for place, logits in self.draws.logit_blocks(self._ties, sources, targets):
             bounds[:, place] = expit(np.quantile(logits, INTERVAL, axis=(0, 1)))
         return {"probability": self._probabilities[sources, targets], "lower": bounds[0], "upper": bounds[1]}
+
+    def loo(self) -> Any:
+        """PSIS leave-one-out over the observed pairs, which `az.compare` takes."""
+        from bayesnet.diagnostics.loo import pairwise_loo
+
+        return pairwise_loo(self.draws, self.network)
+
+    def check(self) -> Any:
+        """Statistics of the network beside those of networks drawn from the posterior."""
+        from bayesnet.diagnostics.predictive import check_posterior
+
+        return check_posterior(self.draws, self.network, self.seed)
+
+    def stored(self) -> dict[str, xr.Dataset]:
+        from bayesnet.posterior_groups import stored_groups
+
+        return stored_groups(self)
+
+    @classmethod
+    def restore(cls, groups: dict[str, xr.Dataset], model: Any, seed: int) -> Self:
+        from bayesnet.posterior_groups import restored_parts
+
+        network, verdict, effort = restored_parts(groups, model)
+        return cls(network, model, verdict, effort, seed)
 
     def summary(self) -> str:
         """The verdict, the communities and the likeliest missing links."""
