@@ -29,6 +29,26 @@ def fit(
     `warmup` sets the iterations spent on tuning, and below its default of 200 cuts the search for modes short.
     `sampler="published"` is the paper's algorithm. One seed gives one result, on any number of cores.
     """
+    result = fit_model(
+        data, model, seed=seed, chains=chains, warmup=warmup, draws=draws, sampler=sampler, progress=progress
+    )
+    if not getattr(result, "converged", True):
+        warnings.warn(result.verdict, ConvergenceWarning, stacklevel=2)
+    return result
+
+
+def fit_model(
+    data: Any,
+    model: Any = None,
+    *,
+    seed: int = 0,
+    chains: int = 4,
+    warmup: int | None = None,
+    draws: int | None = None,
+    sampler: str = "auto",
+    progress: bool = False,
+) -> Any:
+    """`fit` for callers that make many: it gives no warning, and Ctrl-C stops the caller too."""
     check_count("seed", seed, least=0)
     check_count("chains", chains)
     for name, value, least in (("warmup", warmup, 0), ("draws", draws, 1)):
@@ -43,7 +63,4 @@ def fit(
             f"model must be a model with its settings, such as bn.NESBM(communities=3), not {model!r}."
         )
     plan = Plan(choose_sampler(sampler, model), chains, warmup, draws, seed)
-    posterior = sample_posterior(as_network(data), model, plan, progress)
-    if not posterior.converged:
-        warnings.warn(posterior.verdict, ConvergenceWarning, stacklevel=2)
-    return posterior
+    return sample_posterior(as_network(data), model, plan, progress)
