@@ -7,6 +7,19 @@ import bayesnet
 
 # Public classes are found by their public names. These are the others, each with its module.
 HOMES = {
+    "Agreement": "embeddings.rating.similarity",
+    "Correlation": "embeddings.rating.similarity",
+    "Distribution": "embeddings.rating.distribution",
+    "Gated": "embeddings.rating.predictor",
+    "ItemFeedback": "embeddings.rating.predictor",
+    "Neighbours": "embeddings.rating.neighbours",
+    "Observed": "embeddings.rating.observed",
+    "PathCount": "embeddings.rating.similarity",
+    "Predictor": "embeddings.rating.predictor",
+    "Product": "embeddings.rating.observed",
+    "RatingResult": "embeddings.rating.result",
+    "Relation": "data.relations",
+    "UserFeedback": "embeddings.rating.predictor",
     "Check": "diagnostics.verdict",
     "Direction": "data.direction",
     "Effort": "inference.run",
