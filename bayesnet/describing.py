@@ -40,10 +40,22 @@ def verdict(result: Verdict, nodes: pd.Index, effort: Effort) -> str:
     return "\n".join(lines)
 
 
-def fitted(model: object, net: Network) -> str:
+def fitted(model: object, net: Network, outcome: str = "binary") -> str:
     kind = "directed" if net.directed else "undirected"
+    kind += "" if net.modes is None else ", on the pairs between its two modes"
     line = f"{model!r} on {net.n_nodes:,} nodes and {net.n_edges:,} ties, {kind}."
-    return f"{line} Weights are not modelled: a tie is present or absent." if net.weighted else line
+    if outcome != "binary":
+        return f"{line} A pair without a tie has the weight 0, unless it is unobserved."
+    if net.weighted:
+        return f"{line} Weights are not modelled: a tie is present or absent. To model them, set family=."
+    return line
+
+
+def effects(table: pd.DataFrame, outcome: str) -> str:
+    scale = {"binary": "log odds of a tie", "count": "log of the expected count", "real": "expected weight"}
+    title = f"What one unit of each covariate adds to the {scale[outcome]}, with 90% intervals:\n"
+    shown = table[["mean", "lower", "upper"]].rename_axis(None)
+    return title + shown.to_string(float_format="{:.3g}".format)
 
 
 def communities(labels: pd.Series, membership: pd.DataFrame, weights: list[float]) -> str:
@@ -70,6 +82,8 @@ def own_membership(labels: pd.Series, membership: pd.DataFrame) -> pd.Series:
 def links(table: pd.DataFrame) -> str:
     if table.empty:
         return "Every pair has a tie."
-    return "Likeliest missing links, with 90% intervals:\n" + table.to_string(
-        index=False, float_format="{:.3f}".format
-    )
+    if "probability" in table:
+        title, digits = "Likeliest missing links", "{:.3f}"
+    else:
+        title, digits = "Highest expected weights among pairs without a tie", "{:.4g}"
+    return f"{title}, with 90% intervals:\n" + table.to_string(index=False, float_format=digits.format)

@@ -1,15 +1,17 @@
 """The result of fitting a Bayesian model, keyed by the user's own node ids."""
 
 from functools import cached_property
+from os import PathLike
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 import xarray as xr
-from scipy.special import expit
+from scipy.special import logsumexp
 
 from bayesnet import describing
 from bayesnet.data import Network
+from bayesnet.data.export import with_results
 from bayesnet.diagnostics.arviz_adapter import chain_coordinates, container, posterior_groups
 from bayesnet.diagnostics.modes import Mode, find_modes
 from bayesnet.diagnostics.relabelling import coassignment, label_counts
@@ -20,6 +22,7 @@ from bayesnet.links import locate_possible
 from bayesnet.memory import check_memory
 from bayesnet.models.model import BayesianModel
 from bayesnet.models.pairs import Ties
+from bayesnet.models.units import Units
 from bayesnet.result import LinkResult
 
 LISTED_PAIR_COST = 30  # a pair from a list costs about as much as this many from the whole matrix
@@ -44,6 +47,8 @@ class Posterior(LinkResult):
     ) -> None:
         self.network, self.model, self.effort, self.seed = network, model, effort, seed
         self._verdict, self.draws = verdict, verdict.aligned
+        self._family = self.draws.model.family
+        self._mean_name = "probability" if self._family.outcome == "binary" else "expected"
 
     @property
     def converged(self) -> bool:
@@ -93,7 +98,7 @@ class Posterior(LinkResult):
         """Aligned posterior mean positions. Where each community has its own space, given `communities`."""
         if "position" not in self.draws.values:
             raise InputError(f"{self.model!r} has no latent positions. NESBM, LPM, LSM, LPCM and AME do.")
-        positions = self.draws.values["position"].reshape(*self._labels.shape, -1)
+        positions = self._in_user_units("position").reshape(*self._labels.shape, -1)
         counted = np.ones(self._labels.shape, bool)
         if any(term.symmetry and term.symmetry.per_community for term in self.draws.model.terms):
             at_home = self._labels == self._modes[0].partition
@@ -101,28 +106,63 @@ class Posterior(LinkResult):
         means = positions.mean(0, dtype=float, where=counted[..., None])
         return pd.DataFrame(means, self.network.nodes).rename_axis(columns="dimension")
 
+    @property
+    def effects(self) -> pd.DataFrame:
+        """For each covariate, what one unit of it adds to the log odds, the log mean or the weight.
+
+        `lower` and `upper` bound a 90% interval, and `positive` is the probability that it is above zero.
+        """
+        names = pd.Index(self.ties.design.names, name="covariate")
+        draws = self._in_user_units("effect").reshape(-1, len(names)) if len(names) else np.empty((1, 0))
+        lower, upper = np.quantile(draws, INTERVAL, axis=0)
+        columns = {"mean": draws.mean(0), "sd": draws.std(0), "lower": lower, "upper": upper}
+        return pd.DataFrame(columns | {"positive": (draws > 0).mean(0)}, names)
+
+    @cached_property
+    def ties(self) -> Ties:
+        """The network as the arrays that the methods of `draws` take."""
+        return self.model.bind(self.network)[1]
+
     @cached_property
     def idata(self) -> Any:
         """The aligned draws in the installed ArviZ's own container."""
+        return container(self.arviz_groups())
+
+    def arviz_groups(self) -> dict[str, xr.Dataset]:
         model, proportions = self.draws.model, None
         if model.communities > 1:
             # The sampler integrates the proportions out; given the labels they are Dirichlet.
             sizes = label_counts(self._labels.T, model.communities).reshape(*self.draws.labels.shape[:2], -1)
             gammas = np.random.default_rng(self.seed).gamma(model.concentration + sizes)
             proportions = gammas / gammas.sum(-1, keepdims=True)
-        return container(posterior_groups(self.draws, self.network.nodes, proportions))
+        return posterior_groups(self.draws, self.ties, self.network.nodes, proportions)
 
     def expected(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
-        """The posterior mean probability of each tie."""
+        """The posterior mean probability of each tie or, if weights are modelled, its expected weight."""
         if sources.size * LISTED_PAIR_COST > max(self.network.n_nodes**2, 30_000):
-            return self._probabilities[sources, targets]
+            return self._means[sources, targets]
         means = np.empty(sources.size)
-        for place, logits in self.draws.logit_blocks(self._ties, sources, targets):
-            means[place] = expit(logits, dtype=float).mean((0, 1))
+        for place, logits in self.draws.logit_blocks(self.ties, sources, targets):
+            means[place] = self._family.mean(logits).mean((0, 1))
         return means
 
+    def log_predictive(self, sources: np.ndarray, targets: np.ndarray, weights: Any) -> np.ndarray:
+        """The log posterior predictive probability, or density, of each pair's having this weight."""
+        totals = np.empty(sources.size)
+        for place, block in self.draws.log_likelihood_blocks(self.ties, sources, targets, weights):
+            totals[place] = logsumexp(block.astype(float), axis=(0, 1))
+        return totals - np.log(self.draws.log_likelihood.size)
+
+    def tie_probability(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """The probability that each pair has a weight other than 0."""
+        if self._family.outcome == "real":
+            raise InputError("Under the Gaussian family every pair has a weight. Use predict for its mean.")
+        if self._family.outcome == "binary":
+            return self.expected(sources, targets)
+        return -np.expm1(np.minimum(self.log_predictive(sources, targets, 0), 0))
+
     def predict_draws(self, pairs: Any) -> xr.DataArray:
-        """(chain, draw, pair): each draw's probability of a tie, for intervals."""
+        """(chain, draw, pair): each draw's probability of a tie or expected weight, for intervals."""
         sources, targets = locate_possible(self.network, pairs)
         check_memory(
             16 * self.draws.log_likelihood.size * sources.size,
@@ -131,32 +171,44 @@ class Posterior(LinkResult):
         )
         nodes = self.network.nodes
         ends = {"source": ("pair", nodes[sources].to_numpy()), "target": ("pair", nodes[targets].to_numpy())}
-        probabilities = expit(self.draws.logits(self._ties, sources, targets), dtype=float)
+        means = self._family.mean(self.draws.logits(self.ties, sources, targets))
         return xr.DataArray(
-            probabilities, chain_coordinates(self.draws) | ends, ("chain", "draw", "pair"), "probability"
+            means, chain_coordinates(self.draws) | ends, ("chain", "draw", "pair"), self._mean_name
         )
 
     def row_scores(self, rows: np.ndarray) -> np.ndarray:
-        return self._probabilities[rows]
+        return self._means[rows]
 
     def link_columns(self, sources: np.ndarray, targets: np.ndarray) -> dict[str, np.ndarray]:
         """The mean, with a 90% interval."""
         bounds = np.empty((2, sources.size))
-        for place, logits in self.draws.logit_blocks(self._ties, sources, targets):
-            bounds[:, place] = expit(np.quantile(logits, INTERVAL, axis=(0, 1)))
-        return {"probability": self._probabilities[sources, targets], "lower": bounds[0], "upper": bounds[1]}
+        for place, logits in self.draws.logit_blocks(self.ties, sources, targets):
+            bounds[:, place] = self._family.mean(np.quantile(logits, INTERVAL, axis=(0, 1)))
+        return {self._mean_name: self._means[sources, targets], "lower": bounds[0], "upper": bounds[1]}
 
     def loo(self) -> Any:
         """PSIS leave-one-out over the observed pairs, which `az.compare` takes."""
         from bayesnet.diagnostics.loo import pairwise_loo
 
-        return pairwise_loo(self.draws, self.network)
+        return pairwise_loo(self.draws, self.ties)
 
     def check(self) -> Any:
         """Statistics of the network beside those of networks drawn from the posterior."""
         from bayesnet.diagnostics.predictive import check_posterior
 
-        return check_posterior(self.draws, self.network, self.seed)
+        return check_posterior(self.draws, self.ties, self.seed)
+
+    def to_networkx(self) -> Any:
+        """The network as a NetworkX graph, with `community`, `community_probability` and `position_0`, ..."""
+        return self._with_results().to_networkx()
+
+    def to_igraph(self) -> Any:
+        """As `to_networkx`, for igraph."""
+        return self._with_results().to_igraph()
+
+    def to_graphml(self, path: str | PathLike[str]) -> None:
+        """As `to_networkx`, in a file for Gephi, Cytoscape or R."""
+        self._with_results().to_graphml(path)
 
     def stored(self) -> dict[str, xr.Dataset]:
         from bayesnet.posterior_groups import stored_groups
@@ -172,26 +224,36 @@ class Posterior(LinkResult):
 
     def summary(self) -> str:
         """The verdict, the communities and the likeliest missing links."""
-        parts = [self.verdict, describing.fitted(self.model, self.network)]
+        parts = [self.verdict, describing.fitted(self.model, self.network, self._family.outcome)]
         if self.draws.model.communities > 1:
             parts.append(
                 describing.communities(
                     self.communities, self.membership, [mode.weight for mode in self._modes]
                 )
             )
+        if self.draws.model.effects:
+            parts.append(describing.effects(self.effects, self._family.outcome))
         return "\n\n".join([*parts, describing.links(self.top_links(5))])
+
+    def _with_results(self) -> Network:
+        columns: dict[str, pd.Series] = {}
+        if self.draws.model.communities > 1:
+            sureness = describing.own_membership(self.communities, self.membership)
+            columns |= {"community": self.communities, "community_probability": sureness}
+        if "position" in self.draws.values:
+            columns |= dict(self.positions.add_prefix("position_").items())
+        return with_results(self.network, columns)
+
+    def _in_user_units(self, site: str) -> np.ndarray:
+        return Units.of(self.draws.model, self.ties).to_user({site: self.draws.values[site]})[site]
 
     @property
     def _labels(self) -> np.ndarray:
         return self.draws.labels.reshape(-1, self.draws.size)
 
     @cached_property
-    def _ties(self) -> Ties:
-        return Ties.of(self.network)
-
-    @cached_property
-    def _probabilities(self) -> np.ndarray:
-        return self.draws.mean_probabilities(self._ties)
+    def _means(self) -> np.ndarray:
+        return self.draws.mean_matrix(self.ties)
 
     @cached_property
     def _modes(self) -> list[Mode]:

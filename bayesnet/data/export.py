@@ -16,6 +16,17 @@ if TYPE_CHECKING:
     from bayesnet.data.network import Network
 
 
+def with_results(net: "Network", columns: dict[str, pd.Series]) -> "Network":
+    """The network with these attributes added. Any of its own that has such a name gets a suffix."""
+    data, kept = net.node_data, {}
+    for name in filter(data.__contains__, columns):
+        free = f"{name}_attribute"
+        while free in data:
+            free += "_"
+        kept[free] = data[name].array
+    return net.with_node_data(**kept, **{name: column.to_numpy() for name, column in columns.items()})
+
+
 def to_networkx(net: "Network") -> "networkx.Graph":
     import networkx
 

@@ -131,14 +131,15 @@ class Network:
         matrix = csr_array((self._ties.weight, self._ends(self._ties.keys)), shape=(self.n_nodes,) * 2)
         return matrix if self.directed else matrix + matrix.T
 
+    def possible(self) -> np.ndarray:
+        """Dense N x N: True for the pairs that could have a tie."""
+        check_size(self.n_nodes, MAX_DENSE_NODES, "nodes in a dense matrix")
+        everyone = np.arange(self.n_nodes)
+        return self.can_tie(everyone[:, None], everyone)
+
     def observed(self) -> np.ndarray:
         """Dense N x N: True for the pairs that could have a tie and are known to have one or not."""
-        check_size(self.n_nodes, MAX_DENSE_NODES, "nodes in a dense matrix")
-        if self._modes is None:
-            mask = np.ones((self.n_nodes, self.n_nodes), dtype=bool)
-            np.fill_diagonal(mask, False)
-        else:
-            mask = self._modes[:, None] != self._modes[None, :]
+        mask = self.possible()
         source, target = self._ends(self._ties.unobserved)
         mask[source, target] = False
         if not self.directed:
@@ -223,6 +224,11 @@ class Network:
 
     def __repr__(self) -> str:
         return f"Network: {self.summary()}"
+
+    def _repr_html_(self) -> str:
+        from bayesnet.report.display import network_html
+
+        return network_html(self)
 
     def _ends(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return np.divmod(keys, self.n_nodes)

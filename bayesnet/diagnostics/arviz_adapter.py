@@ -8,6 +8,8 @@ import xarray as xr
 
 from bayesnet.models.blocks import block_pairs
 from bayesnet.models.draws import Draws
+from bayesnet.models.pairs import Ties
+from bayesnet.models.units import Units
 
 
 def container(groups: dict[str, xr.Dataset]) -> Any:
@@ -24,12 +26,27 @@ def chain_coordinates(draws: Draws) -> dict[str, Any]:
     return {"chain": np.arange(chains), "draw": np.arange(length)}
 
 
-def posterior_groups(draws: Draws, nodes: pd.Index, proportions: np.ndarray | None) -> dict[str, xr.Dataset]:
-    """The program's sites under their own names, and each draw's log-likelihood."""
+def node_coordinate(nodes: pd.Index) -> pd.Index:
+    """ArviZ labels rows by text, and a tuple would select several. Such ids are given as Python spells them."""
+    plain = nodes.dtype.kind != "O" or (
+        nodes.map(str).is_unique and not any(isinstance(node, tuple) for node in nodes)
+    )
+    return nodes if plain else pd.Index([repr(node) for node in nodes.tolist()], name=nodes.name)
+
+
+def posterior_groups(
+    draws: Draws, ties: Ties, nodes: pd.Index, proportions: np.ndarray | None
+) -> dict[str, xr.Dataset]:
+    """The program's sites under their own names and in its units, and each draw's log-likelihood."""
     count = draws.model.communities
     arrow = "->" if draws.directed else "-"
     blocks = [f"{k}{arrow}{m}" for k, m in zip(*block_pairs(count, draws.directed), strict=True)]
-    plates = {"node": nodes, "group": np.arange(count), "block": blocks}
+    plates = {
+        "node": node_coordinate(nodes),
+        "group": np.arange(count),
+        "block": blocks,
+        "covariate": list(ties.design.names),
+    }
     spatial = {name for term in draws.model.terms if term.symmetry for name in term.symmetry.sites}
 
     def labelled(name: str, values: np.ndarray, plate: str | None) -> xr.DataArray:
@@ -38,7 +55,8 @@ def posterior_groups(draws: Draws, nodes: pd.Index, proportions: np.ndarray | No
             coordinates["dimension" if name in spatial else f"{name}_dim_{axis}"] = np.arange(length)
         return xr.DataArray(values, coordinates, list(coordinates))
 
-    posterior = {name: labelled(name, draws.values[name], site.plate) for name, site in draws.sites.items()}
+    values = Units.of(draws.model, ties).to_user(draws.values)
+    posterior = {name: labelled(name, values[name], site.plate) for name, site in draws.sites.items()}
     if proportions is not None:
         posterior["proportions"] = labelled("proportions", proportions, "group")
         posterior["community"] = labelled("community", draws.labels, "node")

@@ -45,10 +45,12 @@ def tempered_density(
 
 def rough_mass(target: Target, data: Data, nodes: Nodes, power: Array) -> Array:
     """Each coordinate's likely curvature. It follows the labels, so it suits whichever mode the chain is in."""
-    tallies = data.tallies(nodes)
+    tallies = data.tallies(nodes, target.model.family)
     hints = {
         name: hint for term in target.model.terms for name, hint in term.information(tallies, nodes).items()
     }
+    ties, pairs = (part.sum() / (1 if target.directed else 2) for part in tallies[:2])
+    hints = {"effect": tallies.information(ties, pairs), "dispersion": ties / 4, "sigma": 2 * pairs} | hints
     unknown = jnp.ones(())
     return target.join(
         {name: chart.mass(power * hints.get(name, unknown)) for name, chart in target.charts.items()}

@@ -13,8 +13,8 @@ from bayesnet.inference.proportions import draw_proportions
 from bayesnet.inference.sweep import SAMPLING_LENGTH, Order, Tuning, first_tuning, learning_rate, sweep
 from bayesnet.inference.target import Heat, State, Target
 from bayesnet.models.model import BayesianModel
-from bayesnet.models.pairs import Ties
 from bayesnet.models.term import Values
+from bayesnet.models.units import Units
 
 
 class KernelState(NamedTuple):
@@ -36,14 +36,14 @@ class SweepKernel(MCMCKernel):
     default_fields = ("z",)
 
     def __init__(self, model: BayesianModel, data: Any) -> None:
-        ties = Ties.of(as_network(data))
-        self._target = Target(model.expand(ties.directed), len(ties.tie), ties.directed)
-        self._data = Data.of(ties)
+        expanded, ties = model.bind(as_network(data))
+        self._target = Target(expanded, len(ties.tie), ties.directed)
+        self._data, self._units = Data.of(ties), Units.of(expanded, ties)
 
     def init(
         self, rng_key: Array, num_warmup: int, init_params: Values | None, model_args: Any, model_kwargs: Any
     ) -> KernelState:
-        target, given = self._target, init_params or {}
+        target, given = self._target, self._units.to_standard(init_params or {})
         rng_key, label_key, value_key, share_key = jax.random.split(rng_key, 4)
         labels = given.get(
             "community", jax.random.randint(label_key, (target.size,), 0, target.model.communities)
@@ -66,7 +66,7 @@ class SweepKernel(MCMCKernel):
         )
 
     def _sites(self, key: Array, state: State) -> Values:
-        sites = self._target.values(state.coordinates)
+        sites = self._units.to_user(self._target.values(state.coordinates))
         if self._target.model.communities > 1:
             sites |= {
                 "community": state.labels,

@@ -5,34 +5,77 @@ import jax.numpy as jnp
 from jax import Array
 from jax.scipy.linalg import cho_solve
 
+from bayesnet.inference.likelihood import Data
 from bayesnet.inference.target import State, Target
-from bayesnet.models.redundancy import find_redundancy
+from bayesnet.models.redundancy import Redundancy, find_redundancy
+from bayesnet.models.term import Nodes, Values
+
+RIDGE = 1e-5  # at the level of float32 rounding, which could otherwise make the factorisation fail
 
 
-def move_shifts(key: Array, state: State, target: Target) -> State:
-    """Draw the shifts between node effects and block rates from their normal conditional."""
+def move_shifts(key: Array, state: State, target: Target, data: Data | None = None) -> State:
+    """Draw the shifts between node effects and what else could explain them from their normal conditional."""
     redundancy = find_redundancy(target.model, target.directed)
     if redundancy is None:
         return state
     nodes, parts = target.nodes(state.labels), target.split(state.coordinates)
     priors = target.evaluate(parts, nodes)[0].priors
-    groups = nodes.membership if redundancy.groups > 1 else jnp.ones((1, target.size))
+    sets = _level_shifts(redundancy, nodes)
+    if data is not None and redundancy.on_all_pairs:
+        sets += _covariate_shifts(target, data) + _mode_shifts(redundancy, data)
+    directions = _stacked(sets)
 
-    names = [*redundancy.effects, *redundancy.absorbers]
-    prior_precision = {name: 1 / jnp.mean(priors[name].variance) for name in names}
-
-    precision = jnp.diag(
-        jnp.concatenate([groups.sum(1) * prior_precision[name] for name in redundancy.effects])
-    )
-    pull = jnp.concatenate([-(groups @ parts[name]) * prior_precision[name] for name in redundancy.effects])
-    for name, absorber in redundancy.absorbers.items():
-        precision += absorber.T @ absorber * prior_precision[name]
-        pull += parts[name].ravel() @ absorber * prior_precision[name]
-    # The ridge is at the level of float32 rounding, which could otherwise make the factorisation fail.
-    root = jnp.linalg.cholesky(precision + 1e-5 * jnp.diag(jnp.diag(precision)))
-    shifts = cho_solve((root, True), pull + root @ jax.random.normal(key, pull.shape))
-    for name, shift in zip(redundancy.effects, shifts.reshape(-1, redundancy.groups), strict=True):
-        parts[name] += shift @ groups
-    for name, absorber in redundancy.absorbers.items():
-        parts[name] -= (absorber @ shifts).reshape(parts[name].shape)
+    weighted = {name: along / jnp.mean(priors[name].variance) for name, along in directions.items()}
+    precision = sum(weighted[name] @ along.T for name, along in directions.items())
+    pull = -sum(along @ parts[name].ravel() for name, along in weighted.items())
+    ridge = RIDGE * jnp.diag(precision)
+    root = jnp.linalg.cholesky(precision + jnp.diag(ridge))
+    # The ridge holds the step back, and the second noise makes up for that exactly.
+    noise = jax.random.normal(key, (2, ridge.size))
+    shifts = cho_solve((root, True), pull + root @ noise[0] + jnp.sqrt(ridge) * noise[1])
+    for name, along in directions.items():
+        parts[name] += (shifts @ along).reshape(parts[name].shape)
     return state._replace(coordinates=target.join(parts))
+
+
+def _level_shifts(redundancy: Redundancy, nodes: Nodes) -> list[Values]:
+    """Each set of directions is a (directions, entries) array for each site that it moves."""
+    count = redundancy.groups
+    groups = nodes.membership if count > 1 else jnp.ones((1, nodes.labels.size))
+    return [
+        {effect: groups}
+        | {
+            name: -jnp.asarray(by.T[at * count : (at + 1) * count])
+            for name, by in redundancy.absorbers.items()
+        }
+        for at, effect in enumerate(redundancy.effects)
+    ]
+
+
+def _covariate_shifts(target: Target, data: Data) -> list[Values]:
+    design, sets = data.design, []
+    for at, kind in enumerate(design.kinds):
+        if kind in ("sender", "receiver", "either"):
+            centre = design.centres[at] / (2 if kind == "either" else 1)
+            share = (design.values[at][None, : target.size] - centre) / design.spreads[at]
+            effect = "receiver" if kind == "receiver" else "sender"
+            sets.append({"effect": jnp.eye(1, len(design.kinds), at), effect: -share})
+    return sets
+
+
+def _mode_shifts(redundancy: Redundancy, data: Data) -> list[Values]:
+    """Every pair has one node of each mode, so what one mode gains the other can lose."""
+    if data.modes is None:
+        return []
+    return [dict.fromkeys(redundancy.effects, jnp.where(data.modes, 1.0, -1.0)[None])]
+
+
+def _stacked(sets: list[Values]) -> Values:
+    widths = {name: along.shape[1] for one in sets for name, along in one.items()}
+    heights = [len(next(iter(one.values()))) for one in sets]
+    return {
+        name: jnp.concatenate(
+            [one.get(name, jnp.zeros((height, width))) for one, height in zip(sets, heights, strict=True)]
+        )
+        for name, width in widths.items()
+    }

@@ -8,7 +8,7 @@ import numpyro
 import numpyro.distributions as dist
 from jax import Array
 
-from bayesnet.models.term import Factors, Nodes, Tallies, Term, Values, binomial_information
+from bayesnet.models.term import Factors, Nodes, Tallies, Term, Values
 
 
 def block_pairs(communities: int, directed: bool) -> tuple[np.ndarray, np.ndarray]:
@@ -39,6 +39,9 @@ class Blocks(Term):
     within_scale: float = 5.0
     between_scale: float = 5.0
 
+    level_sites = ("beta", "eta")
+    powers = dict.fromkeys(level_sites, 1.0)
+
     def sample(self, nodes: Nodes) -> Values:
         with nodes.community_plate():
             values = {"beta": numpyro.sample("beta", dist.Normal(0.0, self.within_scale))}
@@ -53,8 +56,37 @@ class Blocks(Term):
 
     def information(self, tallies: Tallies, nodes: Nodes) -> Values:
         membership = nodes.membership
-        blocks = binomial_information(membership @ tallies.sent.T, membership @ tallies.could_send.T)
+        blocks = tallies.information(membership @ tallies.sent.T, membership @ tallies.could_send.T)
         return {"beta": jnp.diag(blocks), "eta": blocks[block_pairs(nodes.communities, nodes.directed)]}
+
+
+class _Gap(dist.HalfNormal):
+    # Far from zero the sampler then moves a gap in the same units as the rates that it lies between.
+    support = dist.constraints.softplus_positive
+
+
+@dataclass(frozen=True)
+class PairedBlocks(Blocks):
+    """`Blocks` for two modes: eta_kl = (beta_k + beta_l) / 2 - gap_kl, with every gap above zero.
+
+    Ties never compare two nodes of one mode, so without that bound nothing would say which group of one
+    mode shares a community with which group of the other.
+    """
+
+    level_sites = ("beta",)
+    powers = dict.fromkeys(("beta", "gap"), 1.0)
+
+    def sample(self, nodes: Nodes) -> Values:
+        senders, receivers = block_pairs(nodes.communities, nodes.directed)
+        with nodes.community_plate():
+            beta = numpyro.sample("beta", dist.Normal(0.0, self.within_scale))
+        with numpyro.plate("block", senders.size):
+            gap = numpyro.sample("gap", _Gap(self.between_scale))
+        return {"beta": beta, "eta": (beta[senders] + beta[receivers]) / 2 - gap}
+
+    def information(self, tallies: Tallies, nodes: Nodes) -> Values:
+        hints = super().information(tallies, nodes)
+        return {"beta": hints["beta"] + hints["eta"].sum() / (2 * nodes.communities), "gap": hints["eta"]}
 
 
 @dataclass(frozen=True)
@@ -64,6 +96,8 @@ class Intercept(Term):
     scale: float = 5.0
 
     uses_labels = False
+    level_sites = ("intercept",)
+    powers = dict.fromkeys(level_sites, 1.0)
 
     def sample(self, nodes: Nodes) -> Values:
         return {"intercept": numpyro.sample("intercept", dist.Normal(0.0, self.scale))}
@@ -73,4 +107,4 @@ class Intercept(Term):
         return [Factors(values["intercept"] * ones, ones)]
 
     def information(self, tallies: Tallies, nodes: Nodes) -> Values:
-        return {"intercept": binomial_information(tallies.sent.sum(), tallies.could_send.sum())}
+        return {"intercept": tallies.information(tallies.sent.sum(), tallies.could_send.sum())}

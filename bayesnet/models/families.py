@@ -1,59 +1,112 @@
 """Likelihoods of ties given the linear predictor."""
 
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
-import jax
 import jax.numpy as jnp
+import numpy as np
 import numpyro
 import numpyro.distributions as dist
 from jax import Array
+from scipy.special import expit
 
+from bayesnet.errors import InputError, check_positive
+from bayesnet.method import Settings
+from bayesnet.models.densities import HALF_LOG_TAU, log_negative_binomial, log_poisson, softplus
+from bayesnet.models.scales import Learned, sample_scale
 from bayesnet.models.term import Values
 
-LOGIT_LIMIT = 30.0  # keeps a product of two odds inside float32
+LARGEST_LOG_MEAN = 42.0  # past this a count fits no integer type
 
 
 class Side(NamedTuple):
     """One direction of a set of pairs. The three arrays broadcast together."""
 
     predictor: Array
-    tie: Array  # 0 where unobserved
+    tie: Array  # 0 or 1, or the weight; 0 where unobserved
     observed: Array
 
 
-@jax.custom_jvp
-def softplus(x: Array) -> Array:
-    """log(1 + e^x), several times quicker on a CPU than `jax.nn.softplus`."""
-    return jnp.maximum(x, 0) + jnp.log(1 + jnp.exp(-jnp.abs(x)))
+@dataclass(frozen=True, repr=False)
+class Family(Settings):
+    """The law of a pair's outcome. `values` holds the family's sites, and what `units` gave."""
 
-
-softplus.defjvps(lambda tangent, _, x: tangent / (1 + jnp.exp(-x)))
-
-
-@dataclass(frozen=True)
-class Bernoulli:
-    """Independent ties, with the predictor as their logit."""
-
+    outcome: ClassVar[str]  # "binary", "count" or "real"
     dyadic: ClassVar[bool] = False  # whether i -> j and j -> i depend on each other
+
+    def units(self, weights: np.ndarray) -> dict[str, float]:
+        """The `origin` and `unit` of the predictor that make the priors suit these observed weights."""
+        return {}
 
     def sample(self) -> Values:
         """Declare the family's own sites."""
         return {}
 
-    def logit(self, values: Values, predictor: Array, back: Side) -> Array:
-        """The log odds of i -> j, given what is known of j -> i."""
-        return predictor
+    def link(self, values: Values, predictor: Array, back: Side) -> Array:
+        """The log odds, log mean or mean of i -> j, given what is known of j -> i."""
+        return values["origin"] + values["unit"] * predictor
+
+    def mean(self, linked: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+    def law(self, values: Values, linked: Array) -> dist.Distribution:
+        raise NotImplementedError
+
+    def draw(self, random: np.random.Generator, values: dict[str, Any], linked: np.ndarray) -> np.ndarray:
+        """Outcomes from `law`. JAX's own counts are 32-bit, and inexact long before they overflow."""
+        raise NotImplementedError
+
+    def log_density(self, values: Values, linked: Array, outcome: Array) -> Array:
+        return self.law(values, linked).log_prob(outcome)
 
     def log_prob(self, values: Values, *sides: Side) -> Array:
         """The joint log probability of what is observed on these sides of each pair."""
+        first, *rest = (
+            # An unobserved pair's predictor must not overflow, since 0 times infinity is not 0.
+            side.observed
+            * self.log_density(values, self.link(values, side.observed * side.predictor, side), side.tie)
+            for side in sides
+        )
+        return sum(rest, first)
+
+    def tally(self, outcome: Array) -> Array:
+        """What `information` needs summed over pairs."""
+        return outcome
+
+    def information(self, total: Array, pairs: Array) -> Array:
+        """Rough Fisher information about a predictor that is common to `pairs` pairs."""
+        return total
+
+
+@dataclass(frozen=True, repr=False)
+class Bernoulli(Family):
+    """Independent ties, with the predictor as their logit. Weights are not modelled."""
+
+    outcome = "binary"
+
+    def link(self, values: Values, predictor: Array, back: Side) -> Array:
+        return predictor
+
+    def mean(self, linked: np.ndarray) -> np.ndarray:
+        return expit(linked, dtype=float)
+
+    def law(self, values: Values, linked: Array) -> dist.Distribution:
+        return dist.Bernoulli(logits=linked)
+
+    def draw(self, random: np.random.Generator, values: dict[str, Any], linked: np.ndarray) -> np.ndarray:
+        return (random.random(linked.shape, np.float32) < expit(linked)).view(np.uint8)
+
+    def log_prob(self, values: Values, *sides: Side) -> Array:
         first, *rest = (
             side.tie * side.predictor - side.observed * softplus(side.predictor) for side in sides
         )
         return sum(rest, first)
 
+    def information(self, total: Array, pairs: Array) -> Array:
+        return total * (pairs - total) / jnp.maximum(pairs, 1)
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, repr=False)
 class Reciprocal(Bernoulli):
     """P(y_ij, y_ji) proportional to exp(y_ij x_ij + y_ji x_ji + reciprocity y_ij y_ji)."""
 
@@ -61,20 +114,149 @@ class Reciprocal(Bernoulli):
 
     dyadic = True
 
+    def __post_init__(self) -> None:
+        check_positive("scale", self.scale)
+
     def sample(self) -> Values:
         return {"reciprocity": numpyro.sample("reciprocity", dist.Normal(0.0, self.scale))}
 
-    def logit(self, values: Values, predictor: Array, back: Side) -> Array:
+    def link(self, values: Values, predictor: Array, back: Side) -> Array:
         unknown = softplus(back.predictor + values["reciprocity"]) - softplus(back.predictor)
         return predictor + jnp.where(back.observed, values["reciprocity"] * back.tie, unknown)
 
     def log_prob(self, values: Values, *sides: Side) -> Array:
-        there, back = sides
-        odds, odds_back = (jnp.exp(jnp.minimum(side.predictor, LOGIT_LIMIT)) for side in sides)
+        possible, allowed, log_scale = [], [], jnp.zeros(())
+        for predictor, tie, observed in sides:
+            # Each side's two weights are divided by the larger, so no logit can overflow.
+            likely = predictor > 0
+            lesser = jnp.exp(jnp.where(likely, -predictor, predictor))
+            absent, present = jnp.where(likely, lesser, 1), jnp.where(likely, 1, lesser)
+            possible.append((absent, present))
+            # An unobserved side allows both outcomes. An observed one's weight is kept as a logarithm.
+            allowed.append((jnp.where(observed, 1 - tie, absent), jnp.where(observed, tie, present)))
+            log_scale += (tie - observed * likely) * predictor
         mutual = jnp.exp(values["reciprocity"])
-        # Sum over the outcomes that the data allow: an unobserved side allows both.
-        absent, absent_back = 1 - there.tie, 1 - back.tie
-        present = (1 - there.observed + there.tie) * odds
-        present_back = (1 - back.observed + back.tie) * odds_back
-        allowed = absent * (absent_back + present_back) + present * (absent_back + present_back * mutual)
-        return jnp.log(allowed / (1 + odds_back + odds * (1 + odds_back * mutual)))
+
+        def total(there: tuple[Array, Array], back: tuple[Array, Array]) -> Array:
+            return there[0] * (back[0] + back[1]) + there[1] * (back[0] + back[1] * mutual)
+
+        return log_scale + jnp.log(total(*allowed) / total(*possible))
+
+
+@dataclass(frozen=True, repr=False)
+class Poisson(Family):
+    """Counts, with the predictor as their log mean. A pair without a tie has the count 0."""
+
+    outcome = "count"
+
+    def units(self, weights: np.ndarray) -> dict[str, float]:
+        return {"origin": np.log(weights.mean()) if weights.any() else 0.0, "unit": 1.0}
+
+    def mean(self, linked: np.ndarray) -> np.ndarray:
+        return np.exp(np.minimum(linked, LARGEST_LOG_MEAN), dtype=float)
+
+    def law(self, values: Values, linked: Array) -> dist.Distribution:
+        return dist.Poisson(jnp.exp(jnp.minimum(linked, LARGEST_LOG_MEAN)))
+
+    def draw(self, random: np.random.Generator, values: dict[str, Any], linked: np.ndarray) -> np.ndarray:
+        return random.poisson(self.mean(linked))
+
+    def log_density(self, values: Values, linked: Array, outcome: Array) -> Array:
+        return log_poisson(outcome, linked)
+
+
+@dataclass(frozen=True, repr=False)
+class NegativeBinomial(Poisson):
+    """Counts with variance mean + dispersion * mean^2, as most real counts need."""
+
+    dispersion: Learned = Learned(1.0, 1.5)  # noqa: RUF009 (it is frozen)
+
+    def __post_init__(self) -> None:
+        _check_learned("dispersion", self.dispersion)
+
+    def sample(self) -> Values:
+        return {"dispersion": jnp.asarray(sample_scale("dispersion", self.dispersion))}
+
+    def law(self, values: Values, linked: Array) -> dist.Distribution:
+        return dist.NegativeBinomial2(super().law(values, linked).mean, 1 / values["dispersion"])
+
+    def draw(self, random: np.random.Generator, values: dict[str, Any], linked: np.ndarray) -> np.ndarray:
+        luck = random.gamma(1 / values["dispersion"], values["dispersion"], linked.shape)
+        return super().draw(random, values, linked + np.log(luck + 1e-300))
+
+    def log_density(self, values: Values, linked: Array, outcome: Array) -> Array:
+        return log_negative_binomial(outcome, linked, 1 / values["dispersion"])
+
+    def tally(self, outcome: Array) -> Array:
+        return outcome / (1 + outcome / 2)  # however large a count is, it says only so much
+
+
+@dataclass(frozen=True, repr=False)
+class Gaussian(Family):
+    """Real weights around the predictor. A pair without a tie has the weight 0, unless it is unobserved.
+
+    `sigma` is the prior of the noise, in standard deviations of the observed weights.
+    """
+
+    sigma: Learned = Learned(0.5, 1.0)  # noqa: RUF009 (it is frozen)
+
+    outcome = "real"
+
+    def __post_init__(self) -> None:
+        _check_learned("sigma", self.sigma)
+
+    def units(self, weights: np.ndarray) -> dict[str, float]:
+        if not weights.any():
+            return {"origin": 0.0, "unit": 1.0}
+        origin, unit = weights.mean(), weights.std()
+        if unit <= 1e-4 * abs(origin):
+            raise InputError(
+                f"The weights of all observed pairs are {origin:g} or nearly so, which leaves the Gaussian "
+                "family nothing to explain. If their small differences matter, subtract a constant."
+            )
+        return {"origin": origin, "unit": unit}
+
+    def sample(self) -> Values:
+        return {"sigma": jnp.asarray(sample_scale("sigma", self.sigma))}
+
+    def mean(self, linked: np.ndarray) -> np.ndarray:
+        return linked.astype(float)
+
+    def law(self, values: Values, linked: Array) -> dist.Distribution:
+        return dist.Normal(linked, values["unit"] * values["sigma"])
+
+    def draw(self, random: np.random.Generator, values: dict[str, Any], linked: np.ndarray) -> np.ndarray:
+        return random.normal(linked, values["unit"] * values["sigma"])
+
+    def log_density(self, values: Values, linked: Array, outcome: Array) -> Array:
+        error = (outcome - linked) * (1 / values["unit"]) * (1 / values["sigma"])
+        return -0.5 * error**2 - (jnp.log(values["unit"] * values["sigma"]) + HALF_LOG_TAU)
+
+    def information(self, total: Array, pairs: Array) -> Array:
+        return pairs / self.sigma.median**2
+
+
+FAMILIES: dict[str, type[Family]] = {
+    "bernoulli": Bernoulli,
+    "poisson": Poisson,
+    "negative_binomial": NegativeBinomial,
+    "gaussian": Gaussian,
+}
+ALIASES = {"binary": "bernoulli", "normal": "gaussian", "negativebinomial": "negative_binomial"}
+
+
+def as_family(family: Any) -> Family:
+    """A family, from itself, its class or its name."""
+    if isinstance(family, str):
+        name = family.strip().casefold().replace("-", "_").replace(" ", "_")
+        family = FAMILIES.get(ALIASES.get(name, name), family)
+    if isinstance(family, type) and issubclass(family, Family):
+        family = family()
+    if not isinstance(family, Family):
+        raise InputError(f"There is no family {family!r}. Choose from: {', '.join(FAMILIES)}.")
+    return family
+
+
+def _check_learned(name: str, prior: object) -> None:
+    if not isinstance(prior, Learned):
+        raise InputError(f"{name} must be its prior, such as bn.Learned(median=1, spread=1), not {prior!r}.")

@@ -9,7 +9,7 @@ import numpyro.distributions as dist
 from jax import Array
 
 from bayesnet.models.scales import Learned, Scale, sample_scale
-from bayesnet.models.term import Factors, Nodes, Symmetry, Tallies, Term, Values, binomial_information
+from bayesnet.models.term import Factors, Nodes, Symmetry, Tallies, Term, Values
 
 
 def _sample_vectors(
@@ -21,8 +21,8 @@ def _sample_vectors(
 
 
 def _node_information(tallies: Tallies) -> Array:
-    sent = binomial_information(tallies.sent, tallies.could_send)
-    return sent + binomial_information(tallies.received, tallies.could_receive)
+    sent = tallies.information(tallies.sent, tallies.could_send)
+    return sent + tallies.information(tallies.received, tallies.could_receive)
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class Projection(Term):
     within_only: bool = False
 
     polar_sites = ("position",)
+    powers = dict.fromkeys(("position", "position_scale"), 1.0)
 
     @property
     def uses_labels(self) -> bool:
@@ -78,6 +79,7 @@ class Distance(Term):
 
     uses_labels = False
     symmetry = Symmetry(("position", "centre"), translation=True)
+    powers = dict.fromkeys(("position", "position_scale", "centre", "centre_scale", "spread"), 1.0)
 
     def sample(self, nodes: Nodes) -> Values:
         scale = sample_scale("position_scale", self.scale)
@@ -126,6 +128,7 @@ class Bilinear(Term):
 
     uses_labels = False
     symmetry = Symmetry(("position", "receiver_position"))
+    powers = dict.fromkeys(("position", "receiver_position", "position_scale"), 0.5)
 
     def sample(self, nodes: Nodes) -> Values:
         scale = sample_scale("position_scale", self.scale)
@@ -137,6 +140,6 @@ class Bilinear(Term):
 
     def information(self, tallies: Tallies, nodes: Nodes) -> Values:
         return {
-            "position": binomial_information(tallies.sent, tallies.could_send).sum(0),
-            "receiver_position": binomial_information(tallies.received, tallies.could_receive).sum(0),
+            "position": tallies.information(tallies.sent, tallies.could_send).sum(0),
+            "receiver_position": tallies.information(tallies.received, tallies.could_receive).sum(0),
         }

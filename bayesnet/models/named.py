@@ -1,11 +1,13 @@
 """The models that have names, each a few terms."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, fields
 
 from bayesnet.errors import InputError, check_count, check_positive
 from bayesnet.method import Settings
-from bayesnet.models.blocks import Blocks, Intercept
-from bayesnet.models.families import Bernoulli, Reciprocal
+from bayesnet.models.blocks import Blocks, Intercept, PairedBlocks
+from bayesnet.models.covariates import Covariate, as_covariates
+from bayesnet.models.families import Bernoulli, Family, Reciprocal, as_family
 from bayesnet.models.geometry import Bilinear, ClusteredDistance, Distance, Projection
 from bayesnet.models.model import BayesianModel, Model
 from bayesnet.models.scales import Learned, Scale
@@ -23,6 +25,7 @@ class Priors(Settings):
     sociality: float = 5.0  # sender and receiver effects, unless scales are learned
     position: float = 3.0  # positions, unless scales are learned
     reciprocity: float = 2.5
+    effect: float = 2.5  # of one standard deviation of a covariate
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -37,9 +40,19 @@ class NamedModel(Settings, BayesianModel):
     degree_corrected: bool = False  # sender and receiver effects on all pairs
     learn_scales: bool = True  # the spread of effects and positions comes from the data
     reciprocity: bool = False  # i -> j and j -> i depend on each other
+    family: Family | str = Bernoulli()  # noqa: RUF009 (it is frozen)
+    covariates: Sequence[Covariate | str] = ()
     priors: Priors = Priors()
 
     def __post_init__(self) -> None:
+        family = as_family(self.family)
+        object.__setattr__(self, "family", family)
+        object.__setattr__(self, "covariates", as_covariates(self.covariates))
+        if self.reciprocity and family.outcome != "binary":
+            raise InputError(
+                f"Reciprocity is about whether a tie is returned, so it cannot go with {family!r}. "
+                "Leave out one of them."
+            )
         for name in ("communities", "dimensions"):
             check_count(name, getattr(self, name, 1))
         if not isinstance(self.priors, Priors):
@@ -50,10 +63,14 @@ class NamedModel(Settings, BayesianModel):
     def terms(self) -> list[Term]:
         raise NotImplementedError
 
-    def expand(self, directed: bool) -> Model:
-        family = Reciprocal(self.priors.reciprocity) if self.reciprocity else Bernoulli()
-        communities = int(getattr(self, "communities", 1))
-        return Model(self.terms(), family, communities, self.priors.concentration).expand(directed)
+    def expand(self, directed: bool, two_mode: bool = False) -> Model:
+        priors, terms, communities = self.priors, self.terms(), int(getattr(self, "communities", 1))
+        family = Reciprocal(priors.reciprocity) if self.reciprocity else as_family(self.family)
+        if two_mode and communities > 1:
+            paired = PairedBlocks(priors.within, priors.between)
+            terms = [paired if isinstance(term, Blocks) else term for term in terms]
+        model = Model(terms, family, communities, priors.concentration, self.covariates, priors.effect)
+        return model.expand(directed, two_mode)
 
     def _scale(self, fixed: float) -> Scale:
         return Learned() if self.learn_scales else fixed
@@ -77,6 +94,16 @@ class NESBM(NamedModel):
     dimensions: int = 2
     _: KW_ONLY
     learn_scales: bool = False
+
+    def expand(self, directed: bool, two_mode: bool = False) -> Model:
+        if two_mode and self.communities > 1 and not self.degree_corrected:
+            raise InputError(
+                "In a two-mode network, a community joins the groups of both modes that tie most to each "
+                "other. The published NESBM cannot say which those are, since its node effects raise only "
+                f"the ties between communities. Use bn.NESBM({self.communities}, degree_corrected=True), "
+                "or SBM, LPM, LSM, LPCM or AME."
+            )
+        return super().expand(directed, two_mode)
 
     def terms(self) -> list[Term]:
         return [

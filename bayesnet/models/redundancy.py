@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesnet.models.blocks import Blocks, Intercept, block_pairs
+from bayesnet.models.blocks import Blocks, Intercept, PairedBlocks, block_pairs
 from bayesnet.models.model import Model
 from bayesnet.models.sociality import Sociality
 
@@ -15,6 +15,7 @@ class Redundancy(NamedTuple):
     effects: tuple[str, ...]
     groups: int  # the communities, or 1 for the whole network
     absorbers: dict[str, np.ndarray]
+    on_all_pairs: bool = True  # then the effects can also take up a node covariate, or a whole mode's level
 
 
 def find_redundancy(model: Model, directed: bool) -> Redundancy | None:
@@ -35,7 +36,11 @@ def find_redundancy(model: Model, directed: bool) -> Redundancy | None:
         absorbers = {"eta": absorber(one_hot[senders], one_hot[receivers])} if senders.size else {}
         if not sociality.between_only:
             absorbers["beta"] = absorber(one_hot, one_hot)
-        return Redundancy(effects, model.communities, absorbers)
+        return Redundancy(effects, model.communities, absorbers, not sociality.between_only)
+    if PairedBlocks in terms and not sociality.between_only:
+        # With direction, only a shift of the whole network leaves the gaps as they are.
+        members = np.ones((model.communities, 1)) if directed else np.eye(model.communities)
+        return Redundancy(effects, members.shape[1], {"beta": absorber(members, members)})
     if Intercept in terms and not sociality.between_only:
         return Redundancy(effects, 1, {"intercept": absorber(np.ones((1, 1)), np.ones((1, 1)))})
     return None

@@ -7,6 +7,8 @@ import numpyro
 import numpyro.distributions as dist
 from jax import Array
 
+from bayesnet.errors import check_positive
+
 
 @dataclass(frozen=True)
 class Learned:
@@ -14,6 +16,10 @@ class Learned:
 
     median: float = 1.0
     spread: float = 0.5
+
+    def __post_init__(self) -> None:
+        check_positive("median", self.median)
+        check_positive("spread", self.spread)
 
 
 Scale = float | Learned

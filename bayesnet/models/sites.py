@@ -13,7 +13,7 @@ from bayesnet.errors import InputError
 from bayesnet.models.model import Model
 from bayesnet.models.term import Factors, Nodes, Values
 
-PLATES = ("node", "group", "block")
+PLATES = ("node", "group", "block", "covariate")
 
 
 class Site(NamedTuple):

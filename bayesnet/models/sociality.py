@@ -8,7 +8,7 @@ import numpyro.distributions as dist
 
 from bayesnet.models.blocks import block_matrix
 from bayesnet.models.scales import Scale, sample_scale
-from bayesnet.models.term import Factors, Nodes, Tallies, Term, Values, binomial_information
+from bayesnet.models.term import Factors, Nodes, Tallies, Term, Values
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,8 @@ class Sociality(Term):
 
     scale: Scale = 5.0
     between_only: bool = False
+
+    powers = dict.fromkeys(("sender", "receiver", "sender_scale", "receiver_scale"), 1.0)
 
     @property
     def uses_labels(self) -> bool:
@@ -41,8 +43,8 @@ class Sociality(Term):
     def information(self, tallies: Tallies, nodes: Nodes) -> Values:
         reach = 1 - nodes.membership if self.between_only else 1
         return {
-            "sender": (reach * binomial_information(tallies.sent, tallies.could_send)).sum(0),
-            "receiver": (reach * binomial_information(tallies.received, tallies.could_receive)).sum(0),
+            "sender": (reach * tallies.information(tallies.sent, tallies.could_send)).sum(0),
+            "receiver": (reach * tallies.information(tallies.received, tallies.could_receive)).sum(0),
         }
 
     def levels(self, values: Values, nodes: Nodes) -> Values:

@@ -1,6 +1,6 @@
 """What a term is: its NumPyro sites and its share of the linear predictor, each declared once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar, NamedTuple
@@ -57,6 +57,9 @@ class Tallies(NamedTuple):
     could_send: Array
     received: Array
     could_receive: Array
+    information: Callable[
+        [Array, Array], Array
+    ]  # from sums of these, about a predictor common to their pairs
 
 
 class Symmetry(NamedTuple):
@@ -67,11 +70,6 @@ class Symmetry(NamedTuple):
     translation: bool = False  # they can be moved together too
 
 
-def binomial_information(ties: Array, pairs: Array) -> Array:
-    """Fisher information about a common logit of `pairs` pairs, of which `ties` are tied."""
-    return ties * (pairs - ties) / jnp.maximum(pairs, 1)
-
-
 class Term:
     """One summand of the linear predictor. A term must not change once made: its compiled code is reused.
 
@@ -80,6 +78,9 @@ class Term:
     """
 
     polar_sites: ClassVar[tuple[str, ...]] = ()  # moved by radius and direction
+    # So that sites can be reported in the weights' own units. Those not named stay in standard units.
+    level_sites: ClassVar[tuple[str, ...]] = ()  # adding c to all of these adds c to the predictor
+    powers: ClassVar[Mapping[str, float]] = {}  # each times c ** its power makes the share c times as large
 
     @property
     def uses_labels(self) -> bool:

@@ -65,3 +65,9 @@ def mean_and_error(samples):
 def worst(scores):
     """The largest of these named scores in size. It is NaN if any is."""
     return np.abs(list(scores.values())).max()
+
+
+def counted_pairs(target):
+    """True for each observed pair, an undirected one once."""
+    observed = ties_of(target).observed.astype(bool)
+    return observed if target.directed else np.triu(observed)

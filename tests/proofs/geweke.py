@@ -10,7 +10,7 @@ from bayesnet.inference.replicas import hot_concentration
 from bayesnet.inference.target import Heat
 from bayesnet.models.blocks import block_index
 from tests.proofs import kernels
-from tests.proofs.cases import mean_and_error, ties_of
+from tests.proofs.cases import counted_pairs, mean_and_error
 from tests.proofs.program import draw_joint, read
 
 ROUNDING = 1e-4  # of a statistic's spread: the least standard error, for those that a kernel leaves alone
@@ -89,7 +89,7 @@ def draw_tempered(target, count, random, heats):
     logits = np.array([read(target, state, 0).predictor for state in states], float)
     powers = [heat.power for heat in heats]
     tied, untied = (np.tensordot(powers, log_expit(side), 1) for side in (logits, -logits))
-    counted = ties_of(target).counted
+    counted = counted_pairs(target)
     ties = counted & (random.random(tied.shape) < expit(tied - untied))
     weights = np.exp(np.logaddexp(tied, untied)[:, counted].sum(1))
     assert weights.sum() ** 2 / (weights**2).sum() > 500, "too few draws carry weight for a standard error"

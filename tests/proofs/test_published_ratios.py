@@ -13,7 +13,16 @@ from bayesnet.inference.published.between_move import between_conditional, polya
 from bayesnet.inference.published.within_move import within_log_ratios
 from bayesnet.inference.target import State
 from bayesnet.models.blocks import block_index
-from tests.proofs.cases import LIMIT, PRIORS, PUBLISHED, both_directions, mean_and_error, target_of, ties_of
+from tests.proofs.cases import (
+    LIMIT,
+    PRIORS,
+    PUBLISHED,
+    both_directions,
+    counted_pairs,
+    mean_and_error,
+    target_of,
+    ties_of,
+)
 from tests.proofs.program import read, shares
 
 LABELS = np.array([0, 2, 0, 2, 1])  # the last node is alone, so its way back is a draw from the prior
@@ -104,7 +113,7 @@ def _between_conditional(*arguments):
 def test_gaussian_conditional_equals_that_of_the_design_matrix(directed):
     target = target_of(PUBLISHED, directed)
     values, ties = some_values(target), ties_of(target)
-    sources, targets = np.nonzero(ties.counted & (LABELS[:, None] != LABELS))
+    sources, targets = np.nonzero(counted_pairs(target) & (LABELS[:, None] != LABELS))
     blocks = np.eye(values["eta"].size)[block_index(3, directed)[LABELS[sources], LABELS[targets]] - 3]
     sends, receives = np.eye(target.size)[sources], np.eye(target.size)[targets]
     design = np.hstack([blocks, sends, receives] if directed else [blocks, sends + receives])
