@@ -19,19 +19,20 @@ BYTES_A_DRAWN_VALUE = 24  # as drawn, as the program has it, and aligned
 
 def prepare(net: Network, model: BayesianModel, plan: Plan) -> tuple[Target, Ties]:
     """Everything that can be refused is refused here, before any sampling."""
-    expanded, size = model.expand(net.directed), net.n_nodes
+    size = net.n_nodes
     if net.n_edges == 0:
         raise InputError(
             f"The network has {size:,} nodes and no ties, so there is nothing to fit. Check how it was read."
-        )
-    if expanded.communities > size:
-        raise InputError(
-            f"{expanded.communities} communities cannot be found among {size} nodes. Ask for at most {size}."
         )
     job = f"Exact sampling of all pairs of {size:,} nodes"
     check_memory(
         BYTES_A_PAIR * size**2, job, "Fit a part of the network, such as its largest component or its core."
     )
+    expanded, ties = model.bind(net)
+    if expanded.communities > size:
+        raise InputError(
+            f"{expanded.communities} communities cannot be found among {size} nodes. Ask for at most {size}."
+        )
     target = Target(expanded, size, net.directed)
     kept = plan.chains * (plan.draws or MOST_DRAWS)
     check_memory(
@@ -41,7 +42,7 @@ def prepare(net: Network, model: BayesianModel, plan: Plan) -> tuple[Target, Tie
     )
     if isinstance(model, Model):
         check_locality(target)
-    return target, Ties.of(net)
+    return target, ties
 
 
 def sample_posterior(net: Network, model: BayesianModel, plan: Plan, progress: bool) -> Posterior:

@@ -78,7 +78,7 @@ def judge(draws: Draws, ties: Ties) -> Verdict:
     checks = [Check(CHAINS, chains, 2, False)]
     if length < LEAST_DRAWS:
         return Verdict([*checks, Check("number of draws a chain", length, LEAST_DRAWS, False)], aligned)
-    logits = draws.logits(ties, *sample_pairs(draws.size, TIE_SAMPLE))
+    logits = draws.logits(ties, *ties.sample_pairs(TIE_SAMPLE))
     rest = [logits, _sample_parameters(aligned)]
     if draws.model.communities > 1:
         rest.append(_together(draws, RHAT_SAMPLE))

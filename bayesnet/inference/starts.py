@@ -16,7 +16,7 @@ class Partitions:
 
     def __init__(self, ties: Ties, communities: int) -> None:
         self.communities = communities
-        adjacency = csr_array(ties.tie, dtype=float)
+        adjacency = csr_array(ties.strength, dtype=float)
         self._partners = adjacency + adjacency.T
         sent, received = adjacency.sum(1), adjacency.sum(0)
         self._popularity = (sent + received) / (sent + received).sum()

@@ -56,7 +56,7 @@ def sweep(target: Target, data: Data, order: Order, state: State, tuning: Tuning
         restlessness = restlessness.at[picked].add(
             rate * ((state.labels != before.labels) - restlessness)[picked]
         )
-    state = move_shifts(shift_key, state, target)
+    state = move_shifts(shift_key, state, target, data)
 
     rough = rough_mass(target, data, target.nodes(state.labels), order.heat.power)
     steps = jnp.clip(jnp.round(order.length / tuning.step_size), 1, MAX_STEPS).astype(int)
