@@ -3,18 +3,20 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from bayesnet.compiling import call
 from bayesnet.data.walks import END, Corpus
-from bayesnet.embeddings.skipgram_step import BATCH, PLACES, SHARED, Batches, Pull, Table, run_batches
+from bayesnet.embeddings.skipgram_step import BATCH, LANES, PLACES, SHIFTS, Batches, Pull, Table, run_batches
 
-RATE = 0.3
+RATE = 1.2  # falls linearly to zero
+HEAD_START = 2000  # of Adagrad's sums: rare nodes then take plain small steps, and only hubs are slowed
 PULLS = 10  # how often a pull is refreshed in one pass
 
-# Given the vectors and the share of training done, a further gradient for each vector.
-Puller = Callable[[np.ndarray, float], Pull | None]
+# From the vectors and the share of training that is done, a further gradient for each vector.
+Puller = Callable[[np.ndarray, float], Pull]
 
 
 @dataclass(frozen=True)
@@ -39,32 +41,43 @@ class SkipGram:
         With `types`, a small whole number for each node, a negative has the type of the context that it
         stands in for, as in metapath2vec++. `report` is told each further share of the work that is done.
         """
-        size, rows = corpus.n_nodes, _padded_size(corpus.n_nodes)
+        size, shape = corpus.n_nodes, self.table_shape(corpus.n_nodes)
         types = np.zeros(size, int) if types is None else np.unique(types, return_inverse=True)[1]
-        start = (random.random((rows, self.dimensions), np.float32) - 0.5) / self.dimensions
-        tables = Table.of(start), Table.of(np.zeros_like(start))
-        del start
-        capacity, counts, pull = max(64, 16 * rows // BATCH), np.zeros(size), None
+        tables = self._start(size, random)
+        capacity, counts, pull = max(128, 16 * shape[0] // BATCH), np.zeros(size), None
         done, next_pull = 0.0, 1 / PULLS
         for part in corpus.parts:
             counts += np.bincount(part.ravel("K") - END, minlength=size + 1)[1:]
             most = math.ceil(corpus.n_walks / PULLS) if puller else len(part)
             for nodes, walk, walks in _pieces(part, most, capacity * BATCH):
                 if puller and done >= next_pull - 1e-9:
-                    pull = _padded_pull(puller(tables[0].vectors[:size], done), rows)
-                    next_pull += 1 / PULLS
+                    found = puller(tables[0].vectors[:size, : self.dimensions], done)
+                    pull, next_pull = Pull(*(_padded(each, shape) for each in found)), next_pull + 1 / PULLS
                 share, steps = walks / corpus.n_walks, math.ceil(nodes.size / BATCH)
                 batches = Batches(
-                    _padded(nodes, capacity * BATCH, 0).reshape(capacity, BATCH),
-                    _padded(walk, capacity * BATCH, END).reshape(capacity, BATCH),
-                    _padded(_negatives(counts, types, steps, random), capacity, 0),
-                    _padded(RATE * (1 - done - share * np.arange(steps) / steps), capacity, 0),
+                    _padded(nodes, (capacity * BATCH,)).reshape(capacity, BATCH),
+                    _padded(walk, (capacity * BATCH,), END).reshape(capacity, BATCH),
+                    draw_shifts(max(min(self.window, part.shape[1] - 1), 1), capacity, random),
+                    _padded(draw_negatives(counts, types, steps, random), (capacity,)),
+                    RATE * (1 - done - share * np.arange(capacity) / steps),
                 )
-                static = self.window, self.negatives
-                tables = call(run_batches, static, tables, batches, steps, _padded(types, rows, 0), pull)
+                shared = steps, float(self.negatives), _padded(types, shape[:1]), pull
+                tables = call(run_batches, self.window, tables, batches, *shared)
                 done += share
                 report(share)
-        return centred(tables[0].vectors[:size], counts > 0)
+        return centred(tables[0].vectors[:size, : self.dimensions], counts > 0)
+
+    def table_shape(self, size: int) -> tuple[int, int]:
+        """One of a few shapes, so that most networks find their code already compiled."""
+        unit = 2 ** max(size.bit_length() - 3, 0)
+        rows = next((rows for rows in (2**13, 2**16) if size <= rows), unit * math.ceil(size / unit))
+        return rows, LANES * math.ceil(self.dimensions / LANES)
+
+    def _start(self, size: int, random: np.random.Generator) -> Any:
+        shape = self.table_shape(size)
+        start = (random.random((size, self.dimensions), np.float32) - 0.5) / self.dimensions
+        squares: Any = np.full(shape[0], HEAD_START, np.float32)
+        return Table(_padded(start, shape), squares), Table(_padded(start[:0], shape), squares)
 
 
 def centred(vectors: np.ndarray, present: np.ndarray) -> np.ndarray:
@@ -76,12 +89,35 @@ def centred(vectors: np.ndarray, present: np.ndarray) -> np.ndarray:
     return shifted
 
 
+def draw_shifts(window: int, steps: int, random: np.random.Generator) -> np.ndarray:
+    """(steps, SHIFTS): a shift of k either way has weight window + 1 - k. Each row is a stratified sample."""
+    shifts = np.r_[-window:0, 1 : window + 1]
+    bounds = np.cumsum(window + 1 - np.abs(shifts))
+    places = (np.arange(SHIFTS) + random.random((steps, SHIFTS))) / SHIFTS
+    return shifts[np.searchsorted(bounds, places * bounds[-1])]
+
+
+def draw_negatives(
+    counts: np.ndarray, types: np.ndarray, steps: int, random: np.random.Generator
+) -> np.ndarray:
+    """(steps, SHIFTS, types, PLACES): nodes of each type, by their frequency to the power 3/4."""
+    drawn = []
+    for kind in range(types.max() + 1):
+        members = np.flatnonzero(types == kind)
+        weight = counts[members] ** 0.75 if counts[members].any() else np.ones(members.size)
+        # Counting and shuffling is several times faster than a search for each draw.
+        nodes = np.repeat(members, random.multinomial(steps * SHIFTS * PLACES, weight / weight.sum()))
+        random.shuffle(nodes)
+        drawn.append(nodes.astype(np.int32).reshape(steps, SHIFTS, PLACES))
+    return np.stack(drawn, axis=2)
+
+
 def _pieces(
     walks: np.ndarray, most_walks: int, most_nodes: int
 ) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
     """Walks end to end without their padding: the nodes, the walk of each, and how many walks that makes."""
-    for first in range(0, len(walks), most_walks):
-        some = np.ascontiguousarray(walks[first : first + most_walks])
+    for first in range(0, len(walks), max(most_walks, 1)):
+        some = np.ascontiguousarray(walks[first : first + most_walks], np.int32)
         walked = some != END
         nodes, walk = some[walked], np.repeat(np.arange(len(some), dtype=np.int32), walked.sum(axis=1))
         for at in range(0, nodes.size, most_nodes):
@@ -89,30 +125,8 @@ def _pieces(
             yield nodes[piece], walk[piece], len(some) * nodes[piece].size / nodes.size
 
 
-def _negatives(counts: np.ndarray, types: np.ndarray, steps: int, random: np.random.Generator) -> np.ndarray:
-    """(steps, PLACES, types, SHARED): nodes of each type, by their frequency to the power 3/4."""
-    drawn = []
-    for kind in range(types.max() + 1):
-        members = np.flatnonzero(types == kind).astype(np.int32)
-        weight = counts[members] ** 0.75 if counts[members].any() else np.ones(members.size)
-        times = random.multinomial(steps * PLACES * SHARED, weight / weight.sum())
-        drawn.append(random.permutation(np.repeat(members, times)).reshape(steps, PLACES, SHARED))
-    return np.stack(drawn, axis=2)
-
-
-def _padded_size(size: int) -> int:
-    """One of a few sizes, so that most networks find their code already compiled."""
-    if size <= 2**16:
-        return next(rows for rows in (2**12, 2**14, 2**16) if size <= rows)
-    unit = 2 ** (size.bit_length() - 3)
-    return unit * math.ceil(size / unit)
-
-
-def _padded(array: np.ndarray, length: int, value: int) -> np.ndarray:
-    if len(array) == length:
-        return array
-    return np.concatenate([array, np.full((length - len(array), *array.shape[1:]), value, array.dtype)])
-
-
-def _padded_pull(pull: Pull | None, rows: int) -> Pull | None:
-    return None if pull is None else Pull(*(_padded(part.astype(np.float32), rows, 0) for part in pull))
+def _padded(array: np.ndarray, shape: tuple[int, ...], value: int = 0) -> Any:
+    """The array with its leading axes filled out to `shape`."""
+    padded = np.full(shape + array.shape[len(shape) :], value, f"{array.dtype.kind}4")
+    padded[tuple(map(slice, array.shape))] = array
+    return padded
