@@ -60,7 +60,8 @@ def pair_fold(
 
     absent = pair_keys(*sample_non_ties(net, NON_TIES_A_TIE * net.n_edges, random), size, net.directed)
     keys = np.union1d(net._ties.keys, absent)
-    units, unit = np.unique(pair_keys(*np.divmod(keys, size), size, ordered), return_inverse=True)
+    sources, targets = np.divmod(keys, size)
+    units, unit = np.unique(pair_keys(sources, targets, size, ordered), return_inverse=True)
     test = _held_out(net, keys[random.permutation(units.size)[unit] % folds == fold])
     weights = np.where(test.tied, 1.0, count_non_ties(net) / max(absent.size, 1))
     train = remove_ties(net, test.sources[test.tied], test.targets[test.tied])

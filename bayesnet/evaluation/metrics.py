@@ -14,7 +14,7 @@ SMALLEST_PROBABILITY = 1e-12  # so that one certain miss is very bad, and not in
 
 def auc(truth: np.ndarray, scores: np.ndarray, weights: np.ndarray | None = None) -> float:
     """The chance that a tie outscores a non-tie, with equal scores counting half."""
-    ties, others = _tally_by_score(truth, scores, weights)
+    ties, others = tally_by_score(truth, scores, weights)
     if not ties.sum() or not others.sum():
         return np.nan
     return float(others @ (ties.cumsum() - ties / 2) / (ties.sum() * others.sum()))
@@ -22,7 +22,7 @@ def auc(truth: np.ndarray, scores: np.ndarray, weights: np.ndarray | None = None
 
 def average_precision(truth: np.ndarray, scores: np.ndarray, weights: np.ndarray | None = None) -> float:
     """The mean, over the ties, of the precision among the pairs that score at least as high."""
-    ties, others = _tally_by_score(truth, scores, weights)
+    ties, others = tally_by_score(truth, scores, weights)
     if not ties.sum():
         return np.nan
     return float(ties @ (ties.cumsum() / (ties + others).cumsum()) / ties.sum())
@@ -97,7 +97,7 @@ def _labelled(truth: Any, found: Any) -> Iterator[np.ndarray]:
     return (code[known] for code in codes)
 
 
-def _tally_by_score(
+def tally_by_score(
     truth: np.ndarray, scores: np.ndarray, weights: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The weight of ties and of non-ties at each distinct score, highest first."""

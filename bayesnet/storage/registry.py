@@ -7,6 +7,8 @@ import bayesnet
 
 # Public classes are found by their public names. These are the others, each with its module.
 HOMES = {
+    "WalkResult": "embeddings.walk.result",
+    "Calibration": "embeddings.calibration",
     "Agreement": "embeddings.rating.similarity",
     "Correlation": "embeddings.rating.similarity",
     "Distribution": "embeddings.rating.distribution",
@@ -22,7 +24,9 @@ HOMES = {
     "UserFeedback": "embeddings.rating.predictor",
     "Check": "diagnostics.verdict",
     "Direction": "data.direction",
-    "Effort": "inference.run",
+    "Effort": "inference.plan",
+    "Stacked": "evaluation.stacked",
+    "WithChosenCommunities": "evaluation.choice",
     "Ties": "data.ties",
 }
 

@@ -24,7 +24,9 @@ def pairs(test):
 
 
 def observed_pairs(net):
-    return sorted(map(tuple, np.argwhere(net.observed() if net.directed else np.triu(net.observed())).tolist()))
+    return sorted(
+        map(tuple, np.argwhere(net.observed() if net.directed else np.triu(net.observed())).tolist())
+    )
 
 
 NETWORKS = pytest.mark.parametrize("net", [network(True), network(False), two_mode()], ids=range(3))
