@@ -1,6 +1,9 @@
 """What every fit offers, whichever method made it."""
 
+import platform
 from collections.abc import Hashable
+from functools import cached_property
+from importlib.metadata import version
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,12 +16,20 @@ from bayesnet.links import likeliest_unknown, locate_possible
 if TYPE_CHECKING:
     import xarray as xr
 
+LIBRARIES = {"jax": "JAX", "numpyro": "NumPyro", "numpy": "NumPy"}
+
 
 class Result:
     """A fitted model, keyed by the user's own ids."""
 
     model: Any
     seed: int
+
+    @cached_property
+    def software(self) -> str:
+        """The versions that made the fit. One that is loaded has those of its file."""
+        libraries = ", ".join(f"{title} {version(name)}" for name, title in LIBRARIES.items())
+        return f"bayesnet {version('bayesnet')} (Python {platform.python_version()}, {libraries})"
 
     def predict(self, pairs: Any) -> np.ndarray:
         """One value a pair: the tie's probability, or the expected weight or rating."""
@@ -46,8 +57,19 @@ class Result:
 
         save_result(self, path)
 
+    def report(self, path: str | PathLike[str]) -> None:
+        """Write one self-contained HTML page: the verdict, the data, the findings, the checks and the methods."""
+        from bayesnet.report.page import write_report
+
+        write_report(self, path)
+
     def __repr__(self) -> str:
         return self.summary()
+
+    def _repr_html_(self) -> str:
+        from bayesnet.report.display import result_html
+
+        return result_html(self)
 
 
 class LinkResult(Result):

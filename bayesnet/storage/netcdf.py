@@ -32,7 +32,7 @@ def write_groups(path: str | PathLike[str], groups: Mapping[str, xr.Dataset], **
             file.write(_checksum(file, partial.stat().st_size))
 
 
-def read_groups(path: str | PathLike[str]) -> tuple[dict[str, xr.Dataset], dict[str, Any]]:
+def read_groups(path: str | PathLike[str]) -> tuple[dict[str, xr.Dataset], dict[Any, Any]]:
     """The groups, in memory, and the attributes. A damaged, newer or foreign file is an `InputError`."""
     try:
         _check(as_path(path))

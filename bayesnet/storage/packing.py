@@ -13,6 +13,7 @@ import pandas as pd
 import xarray as xr
 from scipy import sparse
 
+from bayesnet.data.click_network import ClickNetwork
 from bayesnet.data.notices import notify
 from bayesnet.storage.registry import is_ours, is_result
 from bayesnet.storage.scalars import COLLECTIONS, SPELLINGS
@@ -65,6 +66,8 @@ class Packer:
             value = pd.Series([value])[0]
         elif isinstance(value, np.generic):
             value = value.item()
+        elif isinstance(value, ClickNetwork):  # a fit is handed on, and people's trails must not go with it
+            value = value.without_log()
         if isinstance(value, JSON_TYPES):
             return value
         if is_ours(type(value)):

@@ -36,7 +36,7 @@ def find_class(name: str) -> type | None:
     if name in HOMES:
         found = getattr(import_module(f"bayesnet.{HOMES[name]}"), name)
     else:
-        found = getattr(bayesnet, name) if name in bayesnet.__all__ else None
+        found = getattr(bayesnet, name) if name in dir(bayesnet) else None
     return found if isinstance(found, type) and (is_record(found) or is_result(found)) else None
 
 

@@ -17,7 +17,7 @@ def save_result(result: Any, path: str | PathLike[str]) -> None:
     if not is_ours(kind):
         raise InputError(f"{kind.__name__} is your own class, so a file could not be opened as one again.")
     groups = {**result.stored(), DESCRIPTION: pack(model=result.model, seed=result.seed)}
-    write_groups(path, groups, result=kind.__name__, model=ascii(result.model))
+    write_groups(path, groups, result=kind.__name__, model=ascii(result.model), software=result.software)
 
 
 def load_result(path: str | PathLike[str], model: Any = None) -> Any:
@@ -29,7 +29,9 @@ def load_result(path: str | PathLike[str], model: Any = None) -> Any:
             saved = unpack(groups.pop(DESCRIPTION))
             if model is not None and fingerprint(model) != fingerprint(saved["model"]):
                 raise InputError(f"It was fitted with {saved['model']!r}, and not with {model!r}.")
-            return registered(attributes["result"]).restore(groups, saved["model"], saved["seed"])
+            result = registered(attributes["result"]).restore(groups, saved["model"], saved["seed"])
+        vars(result)["software"] = attributes["software"]
+        return result
     except InputError as error:
         raise InputError(f"{path} cannot be opened. {error}") from None
     except (LookupError, TypeError, ValueError, AttributeError) as error:

@@ -1,0 +1,15 @@
+from .boxes import comparison as comparison
+from .choice import selection as selection
+from .graph import network as network
+from .latent import positions as positions
+from .matrices import adjacency as adjacency
+from .matrices import block_rates as block_rates
+from .matrices import coassignment as coassignment
+from .prediction import calibration as calibration
+from .prediction import roc as roc
+from .predictive import check_panels as check_panels
+from .predictive import checks as checks
+from .predictive import distribution as distribution
+from .ring import circle as circle
+from .sociality import effects as effects
+from .vectors import embedding as embedding

@@ -1,0 +1,138 @@
+"""The network itself, coloured by community."""
+
+import random
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgba_array
+
+from bayesnet.data import Network, as_network
+from bayesnet.data.ids import listing
+from bayesnet.errors import InputError
+from bayesnet.plot.labels import name_points
+from bayesnet.plot.style import (
+    COLOURS,
+    GREY,
+    MOST_VECTORS,
+    canvas,
+    keep_literal,
+    point_area,
+    scatter_groups,
+)
+from bayesnet.result import LinkResult
+
+MOST_NODES, MOST_TIES_DRAWN, MOST_ARROWS = 20_000, 30_000, 300
+PULL_BETWEEN = 0.25  # of a tie between groups, against 1 within
+
+
+def network(fit: Any, *, colour_by: Hashable = None, ax: Axes | None = None) -> Axes:
+    """A force-directed drawing of a fit's network, or of a network, with larger markers for more ties.
+
+    Nodes are grouped by community, or by the attribute `colour_by`, and ties within a group pull harder.
+    Nodes with no path to the main part are set in rows beneath it.
+    """
+    net = fit.network if isinstance(fit, LinkResult) else as_network(fit)
+    if net.n_nodes > MOST_NODES:
+        raise InputError(
+            f"{net.n_nodes:,} nodes are too many to draw; the limit is {MOST_NODES:,}. Draw a part."
+        )
+    if colour_by is None:
+        labels = np.asarray(getattr(fit, "communities", np.zeros(net.n_nodes, int)))
+    elif colour_by in net.node_data:
+        labels = net.node_data[colour_by].to_numpy()
+    else:
+        raise InputError(
+            f"There is no node attribute {colour_by!r}. Choose from: {listing(net.node_data.columns, 20) or 'none'}."
+        )
+    points, degree = _layout(net, labels), degrees(net)
+    areas = point_area(net.n_nodes) * np.clip(0.45 + 0.7 * degree / max(degree.mean(), 1), 0, 8)
+    ax = canvas(ax, (5.5, 5.5) if net.n_nodes <= 40 else (7.5, 7.5))
+    draw_ties(ax, net, points, labels if colour_by is None else None)
+    if net.directed and net.n_edges <= MOST_ARROWS:
+        _draw_arrowheads(ax, net, points)
+    scatter_groups(ax, points, labels, areas, "Community" if colour_by is None else str(colour_by))
+    name_points(ax, points, net.nodes, degree, areas)
+    ax.margins(0.08, 0.04)
+    return keep_literal(ax)
+
+
+def degrees(net: Network) -> np.ndarray:
+    """Ties sent and received."""
+    return np.bincount(np.concatenate(net.locate(net.edges)), minlength=net.n_nodes)
+
+
+def draw_ties(ax: Axes, net: Network, points: np.ndarray, labels: np.ndarray | None) -> None:
+    """Ties within a community in its colour, and others in grey; of very many ties, a fixed sample."""
+    pairs = np.unique(np.sort(np.column_stack(net.locate(net.edges)), axis=1), axis=0)
+    pairs = np.random.default_rng(0).permutation(pairs)[:MOST_TIES_DRAWN]
+    shade = np.full(len(pairs), len(COLOURS))
+    if labels is not None and labels.any():
+        shade = np.where(
+            labels[pairs[:, 0]] == labels[pairs[:, 1]], labels[pairs[:, 0]] % len(COLOURS), shade
+        )
+    alpha = float(np.clip(7 / np.sqrt(len(pairs) + 1), 0.05, 0.6))
+    colours = to_rgba_array(
+        [*COLOURS, GREY], np.r_[np.full(len(COLOURS), min(1.6 * alpha, 0.7)), 0.7 * alpha]
+    )
+    width = 0.9 if len(pairs) <= 200 else 0.6 if len(pairs) <= 3000 else 0.3
+    lines = LineCollection(list(points[pairs]), colors=colours[shade], linewidths=width, zorder=1)
+    ax.add_collection(lines).set_rasterized(len(pairs) > MOST_VECTORS)
+
+
+def _draw_arrowheads(ax: Axes, net: Network, points: np.ndarray) -> None:
+    tail, head = (points[ends] for ends in net.locate(net.edges))
+    way = (head - tail) / np.maximum(np.linalg.norm(head - tail, axis=1, keepdims=True), 1e-9)
+    shape: dict[str, Any] = {
+        "width": 0.01,
+        "headwidth": 5,
+        "headlength": 8,
+        "headaxislength": 7,
+        "minlength": 0,
+    }
+    at = tail + 0.75 * (head - tail)
+    ax.quiver(
+        *at.T, *way.T, color=GREY, angles="xy", units="inches", scale=12.5, pivot="mid", zorder=2, **shape
+    )
+
+
+def _layout(net: Network, labels: np.ndarray) -> np.ndarray:
+    import igraph
+
+    sources, targets = net.locate(net.edges)
+    group = pd.factorize(labels)[0]
+    pull = np.where(group[sources] == group[targets], 1, PULL_BETWEEN)
+    graph = igraph.Graph(net.n_nodes, np.column_stack([sources, targets]).tolist(), edge_attrs={"pull": pull})
+    part = np.array(graph.connected_components().membership)
+    sizes = np.bincount(part)[part]
+    main = sizes >= min(max(3, net.n_nodes / 100), max(int(sizes.max()), 2))
+    points = np.zeros((net.n_nodes, 2))
+    if main.any():
+        core = graph.induced_subgraph(np.flatnonzero(main).tolist(), "copy_and_delete")
+        igraph.set_random_number_generator(random.Random(0))
+        try:
+            points[main] = _evened(
+                np.array(core.layout_fruchterman_reingold("pull", niter=300, grid=core.vcount() > 2000))
+            )
+        finally:
+            igraph.set_random_number_generator(random)  # igraph's default
+    rest = np.flatnonzero(~main)[np.argsort(part[~main], kind="stable")]
+    across = max(8, int(1.8 * np.sqrt(net.n_nodes)))
+    row, column = np.divmod(np.arange(rest.size), across)
+    step = 2 / across
+    points[rest] = np.column_stack(
+        [(column - (min(rest.size, across) - 1) / 2) * step, points[:, 1].min() - 0.12 - row * step]
+    )
+    return points
+
+
+def _evened(points: np.ndarray) -> np.ndarray:
+    """Widest along x, within the unit disc, with the crowded middle opened and far outliers drawn in."""
+    points = points - np.median(points, axis=0)
+    points = points @ np.linalg.eigh(points.T @ points)[1][:, ::-1]
+    radius = np.maximum(np.linalg.norm(points, axis=1), 1e-9)
+    even = np.sqrt((radius.argsort().argsort() + 0.5) / radius.size)
+    return points * ((0.3 * radius / radius.max() + 0.7 * even) / radius)[:, None]

@@ -1,0 +1,96 @@
+"""The unit-circle figure: every node at the direction of its position, with the ties as chords."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.patches import Circle
+from scipy.optimize import isotonic_regression
+
+from bayesnet.plot.fits import has_own_spaces, posterior
+from bayesnet.plot.graph import degrees, draw_ties
+from bayesnet.plot.latent import planar_positions
+from bayesnet.plot.style import FAINT, INK, SMALL, canvas, colour, keep_literal, scatter_groups, shown
+
+ALL_NAMED, NAMED_IN_A_CROWD = 100, 48
+LETTER_WIDTH = 0.56  # of a typical letter, as a share of the font's size
+NAME_RADIUS = 1.13
+
+
+def circle(fit: Any, *, ax: Axes | None = None) -> Axes:
+    """Positions scaled to length 1. Within a community, the nearer two nodes are, the likelier a tie.
+
+    Where each community has its own space, only angles within it have a meaning, so the communities are
+    turned to face different ways. In a large network, the nodes with most ties are named.
+    """
+    fit = posterior(fit, "circle")
+    net, labels = fit.network, fit.communities.to_numpy()
+    directions = planar_positions(fit)[0] @ [1, 1j]
+    degree = degrees(net)
+    angles = _facing_apart(directions, labels) if has_own_spaces(fit) else np.angle(directions)
+    points = np.column_stack([np.cos(angles), np.sin(angles)])
+    ax = canvas(ax, (5.5, 6) if net.n_nodes <= 40 else (7.5, 8))
+    ax.add_patch(Circle((0, 0), 1, fill=False, color=FAINT, lw=0.8))
+    draw_ties(ax, net, points, labels)
+    # In a crowd, one community's markers would bury another's, so each lies just inside the last.
+    inset = min(0.025, 0.15 / (1 + labels.max())) * labels[:, None] if net.n_nodes > 2 * ALL_NAMED else 0
+    scatter_groups(ax, points * (1 - inset), labels)
+    named = np.argsort(-degree, kind="stable")[: ALL_NAMED if net.n_nodes <= ALL_NAMED else NAMED_IN_A_CROWD]
+    _name_around(ax, angles[named], [shown(node) for node in net.nodes[named]], labels[named])
+    return keep_literal(ax)
+
+
+def _facing_apart(directions: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Angles, with each community's mean direction at the middle of a sector as wide as its share of nodes."""
+    _, group, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    sectors = 2 * np.pi * (sizes.cumsum() - sizes / 2) / sizes.sum()
+    means = np.bincount(group, directions.real) + 1j * np.bincount(group, directions.imag)
+    return np.angle(directions) + (sectors - np.angle(means))[group]
+
+
+def spread_angles(angles: np.ndarray, gap: float) -> np.ndarray:
+    """The nearest angles, in the same order round the circle, that are at least `gap` apart."""
+    order = np.argsort(angles % (2 * np.pi))
+    # Three laps, so that the middle one feels its neighbours on both sides.
+    laps = (angles[order] % (2 * np.pi) + 2 * np.pi * np.arange(3)[:, None]).ravel()
+    steps = gap * np.arange(laps.size)
+    return (isotonic_regression(laps - steps).x + steps).reshape(3, -1)[1][np.argsort(order)] - 2 * np.pi
+
+
+def _name_around(ax: Axes, angles: np.ndarray, names: list[str], labels: np.ndarray) -> None:
+    # In points. The layout will let the axes grow into most of their margins.
+    half_width = 72 / ax.figure.dpi * min(0.575 * min(ax.bbox.size), 0.46 * min(ax.figure.bbox.size))
+    longest = LETTER_WIDTH * max(map(len, names))
+    spacing = (
+        1.25 * len(names) / (1.6 * np.pi)
+    )  # the radius, in font sizes, at which names fill 80% of the ring
+    size = min(SMALL + 1 if len(names) <= 40 else SMALL - 1, half_width / (longest + max(spacing, longest)))
+    radius = half_width - size * longest
+    turned = spread_angles(angles, 1.25 * size / radius)
+    for name, angle in zip(names, turned, strict=True):
+        left = np.cos(angle) < 0
+        ax.text(
+            NAME_RADIUS * np.cos(angle),
+            NAME_RADIUS * np.sin(angle),
+            name,
+            rotation=np.degrees(angle) + 180 * left,
+            rotation_mode="anchor",
+            ha="right" if left else "left",
+            va="center",
+            fontsize=size,
+            color=INK,
+            in_layout=False,
+        )
+    along = np.linspace(0, 1, 8)
+    swing = (turned - angles + np.pi) % (2 * np.pi) - np.pi
+    leaders = (1.015 + (NAME_RADIUS - 1.025) * along) * np.exp(
+        1j * (angles[:, None] + swing[:, None] * along)
+    )
+    lines = np.stack([leaders.real, leaders.imag], axis=-1)
+    ax.add_collection(LineCollection(list(lines), colors=[colour(label) for label in labels], linewidths=0.6))
+    limit = NAME_RADIUS * half_width / radius
+    ends = (
+        NAME_RADIUS + (limit - NAME_RADIUS) * LETTER_WIDTH * np.array(list(map(len, names))) / longest
+    ) * np.sin(turned)
+    ax.set(xlim=(-limit, limit), ylim=(min(ends.min(), -1.1) - 0.04, max(ends.max(), 1.1) + 0.04))
