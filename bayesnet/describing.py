@@ -7,10 +7,11 @@ import pandas as pd
 
 from bayesnet.data import Network
 from bayesnet.diagnostics.verdict import Verdict
-from bayesnet.inference.run import Effort
+from bayesnet.inference.plan import Effort
 
 NAMES_SHOWN = 8
 UNSURE = 0.8
+FAR_OFF = 1.5
 
 
 def _some(names: Sequence[Any] | pd.Index) -> str:
@@ -32,11 +33,11 @@ def verdict(result: Verdict, nodes: pd.Index, effort: Effort) -> str:
     if chains < 2:
         lines.append("  Use two chains or more: one cannot show that it found the whole posterior.")
     elif effort.capped:
-        lines.append(
-            f"  Sampling stopped at its cap. To go on longer, set draws to {2 * effort.iterations:,} or more."
-        )
+        lines.append("  Sampling stopped at its cap. fit.extend() goes on.")
     else:
-        lines.append("  Leave draws and warmup unset, and sampling goes on until the chains agree.")
+        lines.append(
+            "  Leave draws and warmup unset, or call fit.extend(), and sampling goes on until the chains agree."
+        )
     return "\n".join(lines)
 
 
@@ -49,6 +50,16 @@ def fitted(model: object, net: Network, outcome: str = "binary") -> str:
     if net.weighted:
         return f"{line} Weights are not modelled: a tie is present or absent. To model them, set family=."
     return line
+
+
+def totals(expected: float, observed: float) -> list[str]:
+    """A caution, if a count family's predictions do not add up."""
+    if 1 / FAR_OFF < expected / observed < FAR_OFF:
+        return []
+    return [
+        f"The expected counts of the observed pairs add up to {expected / observed:.3g} times their real total, "
+        'so this family suits the weights poorly. Try family="negative_binomial".'
+    ]
 
 
 def effects(table: pd.DataFrame, outcome: str) -> str:

@@ -1,5 +1,6 @@
 """The result of fitting a Bayesian model, keyed by the user's own node ids."""
 
+from collections.abc import Callable
 from functools import cached_property
 from os import PathLike
 from typing import Any, NamedTuple, Self
@@ -16,8 +17,8 @@ from bayesnet.diagnostics.arviz_adapter import chain_coordinates, container, pos
 from bayesnet.diagnostics.modes import Mode, find_modes
 from bayesnet.diagnostics.relabelling import coassignment, label_counts
 from bayesnet.diagnostics.verdict import Verdict
-from bayesnet.errors import InputError
-from bayesnet.inference.run import Effort
+from bayesnet.errors import InputError, check_count
+from bayesnet.inference.plan import Effort
 from bayesnet.links import locate_possible
 from bayesnet.memory import check_memory
 from bayesnet.models.model import BayesianModel
@@ -41,6 +42,8 @@ class WeightedPartition(NamedTuple):
 
 class Posterior(LinkResult):
     """Aligned draws from all chains, and the answers that they give."""
+
+    sample_on: Callable[[int | None, bool], "Posterior"] | None = None  # set by the run that made it
 
     def __init__(
         self, network: Network, model: BayesianModel, verdict: Verdict, effort: Effort, seed: int
@@ -186,6 +189,17 @@ class Posterior(LinkResult):
             bounds[:, place] = self._family.mean(np.quantile(logits, INTERVAL, axis=(0, 1)))
         return {self._mean_name: self._means[sources, targets], "lower": bounds[0], "upper": bounds[1]}
 
+    def extend(self, draws: int | None = None, *, progress: bool = True) -> "Posterior":
+        """A new posterior with this many more draws a chain or, if unset, as many as the verdict needs."""
+        if draws is not None:
+            check_count("draws", draws)
+        if self.sample_on is None:
+            raise InputError(
+                "A loaded fit does not hold the sampler's state. To go on in another process, fit with "
+                "checkpoint=, and repeat that call with more draws."
+            )
+        return self.sample_on(None if draws is None else self.draws.log_likelihood.shape[1] + draws, progress)
+
     def loo(self) -> Any:
         """PSIS leave-one-out over the observed pairs, which `az.compare` takes."""
         from bayesnet.diagnostics.loo import pairwise_loo
@@ -225,6 +239,8 @@ class Posterior(LinkResult):
     def summary(self) -> str:
         """The verdict, the communities and the likeliest missing links."""
         parts = [self.verdict, describing.fitted(self.model, self.network, self._family.outcome)]
+        if self._family.outcome == "count":
+            parts += describing.totals(self._means[self.ties.observed > 0].sum(), self.ties.outcome.sum())
         if self.draws.model.communities > 1:
             parts.append(
                 describing.communities(

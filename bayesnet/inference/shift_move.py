@@ -13,7 +13,7 @@ from bayesnet.models.term import Nodes, Values
 RIDGE = 1e-5  # at the level of float32 rounding, which could otherwise make the factorisation fail
 
 
-def move_shifts(key: Array, state: State, target: Target, data: Data | None = None) -> State:
+def move_shifts(key: Array, state: State, target: Target, data: Data) -> State:
     """Draw the shifts between node effects and what else could explain them from their normal conditional."""
     redundancy = find_redundancy(target.model, target.directed)
     if redundancy is None:
@@ -21,7 +21,7 @@ def move_shifts(key: Array, state: State, target: Target, data: Data | None = No
     nodes, parts = target.nodes(state.labels), target.split(state.coordinates)
     priors = target.evaluate(parts, nodes)[0].priors
     sets = _level_shifts(redundancy, nodes)
-    if data is not None and redundancy.on_all_pairs:
+    if redundancy.on_all_pairs:
         sets += _covariate_shifts(target, data) + _mode_shifts(redundancy, data)
     directions = _stacked(sets)
 

@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from bayesnet.errors import InputError, check_positive
 from bayesnet.method import Settings
-from bayesnet.models.densities import HALF_LOG_TAU, log_negative_binomial, log_poisson, softplus
+from bayesnet.models.densities import HALF_LOG_TAU, log_dyad, log_negative_binomial, log_poisson, softplus
 from bayesnet.models.scales import Learned, sample_scale
 from bayesnet.models.term import Values
 
@@ -36,6 +36,10 @@ class Family(Settings):
 
     def units(self, weights: np.ndarray) -> dict[str, float]:
         """The `origin` and `unit` of the predictor that make the priors suit these observed weights."""
+        return {}
+
+    def site_units(self, origin: float, unit: float) -> dict[str, float]:
+        """What to multiply the family's own sites by, to have them in the weights' units."""
         return {}
 
     def sample(self) -> Values:
@@ -125,22 +129,8 @@ class Reciprocal(Bernoulli):
         return predictor + jnp.where(back.observed, values["reciprocity"] * back.tie, unknown)
 
     def log_prob(self, values: Values, *sides: Side) -> Array:
-        possible, allowed, log_scale = [], [], jnp.zeros(())
-        for predictor, tie, observed in sides:
-            # Each side's two weights are divided by the larger, so no logit can overflow.
-            likely = predictor > 0
-            lesser = jnp.exp(jnp.where(likely, -predictor, predictor))
-            absent, present = jnp.where(likely, lesser, 1), jnp.where(likely, 1, lesser)
-            possible.append((absent, present))
-            # An unobserved side allows both outcomes. An observed one's weight is kept as a logarithm.
-            allowed.append((jnp.where(observed, 1 - tie, absent), jnp.where(observed, tie, present)))
-            log_scale += (tie - observed * likely) * predictor
-        mutual = jnp.exp(values["reciprocity"])
-
-        def total(there: tuple[Array, Array], back: tuple[Array, Array]) -> Array:
-            return there[0] * (back[0] + back[1]) + there[1] * (back[0] + back[1] * mutual)
-
-        return log_scale + jnp.log(total(*allowed) / total(*possible))
+        there, back = sides
+        return log_dyad(values["reciprocity"], there.predictor, back.predictor, there[1:], back[1:])
 
 
 @dataclass(frozen=True, repr=False)
@@ -167,25 +157,40 @@ class Poisson(Family):
 
 @dataclass(frozen=True, repr=False)
 class NegativeBinomial(Poisson):
-    """Counts with variance mean + dispersion * mean^2, as most real counts need."""
+    """Counts with variance mean * (1 + dispersion) or, if `quadratic`, mean * (1 + dispersion * mean).
+
+    The quadratic form charges little for a mean that is far too high, so on a sparse network its expected
+    counts can add up to many times the observed total. `dispersion` is that site's prior, and without
+    `quadratic` it is in units of the mean observed count.
+    """
 
     dispersion: Learned = Learned(1.0, 1.5)  # noqa: RUF009 (it is frozen)
+    quadratic: bool = False
 
     def __post_init__(self) -> None:
         _check_learned("dispersion", self.dispersion)
+
+    def site_units(self, origin: float, unit: float) -> dict[str, float]:
+        return {} if self.quadratic else {"dispersion": np.exp(origin)}
 
     def sample(self) -> Values:
         return {"dispersion": jnp.asarray(sample_scale("dispersion", self.dispersion))}
 
     def law(self, values: Values, linked: Array) -> dist.Distribution:
-        return dist.NegativeBinomial2(super().law(values, linked).mean, 1 / values["dispersion"])
+        return dist.NegativeBinomial2(super().law(values, linked).mean, self._shape(jnp, values, linked))
 
     def draw(self, random: np.random.Generator, values: dict[str, Any], linked: np.ndarray) -> np.ndarray:
-        luck = random.gamma(1 / values["dispersion"], values["dispersion"], linked.shape)
+        shape = self._shape(np, values, linked)
+        luck = random.gamma(shape, 1 / shape, linked.shape)
         return super().draw(random, values, linked + np.log(luck + 1e-300))
 
     def log_density(self, values: Values, linked: Array, outcome: Array) -> Array:
-        return log_negative_binomial(outcome, linked, 1 / values["dispersion"])
+        return log_negative_binomial(outcome, linked, self._shape(jnp, values, linked))
+
+    def _shape(self, arrays: Any, values: dict[str, Any], linked: Any) -> Any:
+        """Of the gamma law that scatters the Poisson means. `arrays` is NumPy or its JAX twin."""
+        size = 1 if self.quadratic else arrays.exp(arrays.clip(linked - values["origin"], -40, 40))
+        return size / values["dispersion"]
 
     def tally(self, outcome: Array) -> Array:
         return outcome / (1 + outcome / 2)  # however large a count is, it says only so much
@@ -216,6 +221,9 @@ class Gaussian(Family):
             )
         return {"origin": origin, "unit": unit}
 
+    def site_units(self, origin: float, unit: float) -> dict[str, float]:
+        return {"sigma": unit}
+
     def sample(self) -> Values:
         return {"sigma": jnp.asarray(sample_scale("sigma", self.sigma))}
 
@@ -236,11 +244,17 @@ class Gaussian(Family):
         return pairs / self.sigma.median**2
 
 
-FAMILIES: dict[str, type[Family]] = {
-    "bernoulli": Bernoulli,
-    "poisson": Poisson,
-    "negative_binomial": NegativeBinomial,
-    "gaussian": Gaussian,
+def _check_learned(name: str, prior: object) -> None:
+    if not isinstance(prior, Learned):
+        raise InputError(f"{name} must be its prior, such as bn.Learned(median=1, spread=1), not {prior!r}.")
+
+
+FAMILIES = {
+    "bernoulli": Bernoulli(),
+    "poisson": Poisson(),
+    "negative_binomial": NegativeBinomial(),
+    "negative_binomial_2": NegativeBinomial(quadratic=True),
+    "gaussian": Gaussian(),
 }
 ALIASES = {"binary": "bernoulli", "normal": "gaussian", "negativebinomial": "negative_binomial"}
 
@@ -255,8 +269,3 @@ def as_family(family: Any) -> Family:
     if not isinstance(family, Family):
         raise InputError(f"There is no family {family!r}. Choose from: {', '.join(FAMILIES)}.")
     return family
-
-
-def _check_learned(name: str, prior: object) -> None:
-    if not isinstance(prior, Learned):
-        raise InputError(f"{name} must be its prior, such as bn.Learned(median=1, spread=1), not {prior!r}.")

@@ -11,12 +11,14 @@ from jax import Array
 
 from bayesnet.data import Network
 from bayesnet.data.ids import listing
+from bayesnet.data.notices import notify
 from bayesnet.errors import InputError
 from bayesnet.models.design import Design
-from bayesnet.models.families import Bernoulli, Family
+from bayesnet.models.families import Bernoulli, Family, Poisson
 from bayesnet.models.term import Factors
 
-LARGEST_WEIGHT, LEAST_SPREAD = 1e15, 1e-15  # their squares must fit in single precision
+LARGEST_WEIGHT, LEAST_WEIGHT = 1e15, 1e-15  # their squares must fit in single precision
+LARGEST_POISSON_COUNT = 10_000
 
 
 class Ties(NamedTuple):
@@ -76,7 +78,7 @@ def _check_weights(net: Network, family: Family) -> None:
     edges = net.edges
     weight = edges["weight"].to_numpy()
     faults = [(np.abs(weight) > LARGEST_WEIGHT, "is too large. Divide the weights by a power of ten")]
-    if np.abs(weight).max(initial=0) < LEAST_SPREAD:
+    if np.abs(weight).max(initial=0) < LEAST_WEIGHT:
         faults.append((weight != 0, "is too small. Multiply the weights by a power of ten"))
     if family.outcome == "count":
         advice = 'Round the weights, or use family="gaussian"'
@@ -86,6 +88,11 @@ def _check_weights(net: Network, family: Family) -> None:
             at = int(faulty.argmax())
             ends = listing([edges["source"].iloc[at], edges["target"].iloc[at]])
             raise InputError(f"The weight {weight[at]:.10g} of the pair ({ends}) {fault}.")
+    if family == Poisson() and weight.max(initial=0) > LARGEST_POISSON_COUNT:
+        notify(
+            f"Poisson takes a count of {weight.max():,.0f} to be exact to within {weight.max() ** -0.5:.2%}. "
+            'Its chains will hardly move, and its intervals will be too narrow. Use family="negative_binomial".'
+        )
 
 
 def stack(shares: Sequence[Factors]) -> list[Factors]:

@@ -20,10 +20,10 @@ class Units(NamedTuple):
 
     @classmethod
     def of(cls, model: "Model", ties: Ties) -> "Units":
-        changes: dict[str, tuple[float, Any]] = {}
         origin, unit = float(ties.units.get("origin", 0)), float(ties.units.get("unit", 1))
+        factors = model.family.site_units(origin, unit)
+        changes: dict[str, tuple[float, Any]] = {name: (0.0, factor) for name, factor in factors.items()}
         if model.family.outcome == "real":
-            changes["sigma"] = 0.0, unit
             changes |= {
                 name: (0.0, unit**power) for term in model.terms for name, power in term.powers.items()
             }

@@ -1,13 +1,15 @@
 """The models and networks that the proofs share, so that they share compiled code too."""
 
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import bayesnet as bn
+from bayesnet.data.records import Records
 from bayesnet.inference.target import Target
-from bayesnet.models.pairs import Ties
 
 LIMIT = 4.5  # standard errors: a right sampler passes it on all but 7 statistics in a million
 
@@ -25,35 +27,85 @@ OTHERS = {
     "AME": bn.AME(priors=PRIORS),
 }
 
+# One of each kind, made from the attributes that `network` gives. Some are lopsided where ties have a direction.
+COVARIATES = (bn.Sender("age"), bn.Same("team"), bn.Receiver("rank"), bn.Difference("age"))
+NARROW = {"priors": replace(PRIORS, effect=0.6), "degree_corrected": True}
+OTHERS |= {
+    "NESBM-negative-binomial-covariates": bn.NESBM(
+        3, learn_scales=True, family="negative_binomial", covariates=COVARIATES, **NARROW
+    ),
+    "NESBM-reciprocal-covariates": bn.NESBM(3, reciprocity=True, covariates=COVARIATES, **NARROW),
+    "NESBM-poisson": bn.NESBM(3, family="poisson", priors=PRIORS),
+    "LSM-quadratic": bn.LSM(family="negative_binomial_2", priors=PRIORS),
+    "AME-gaussian-covariates": bn.AME(family="gaussian", covariates=COVARIATES, **NARROW),
+}
+TWO_MODE = {
+    "two-mode-SBM-poisson-covariates": bn.SBM(3, family="poisson", covariates=COVARIATES, **NARROW),
+    "two-mode-NESBM": bn.NESBM(2, **NARROW),
+    "two-mode-AME": bn.AME(priors=PRIORS),
+}
+
 both_directions = pytest.mark.parametrize("directed", [True, False], ids=["directed", "undirected"])
+directed_unless_thorough = pytest.mark.parametrize(
+    "directed", [True, pytest.param(False, marks=pytest.mark.thorough)], ids=["directed", "undirected"]
+)
 
 
-def other_models(*quick):
-    """Each of `OTHERS` in each direction that it allows. Those not named are left to the thorough run."""
+class TwoModeTarget(Target):
+    """To the kernels a target like any other. Its network has two modes."""
+
+
+def other_targets(size, *quick):
+    """Each other model in each direction that it allows. Those not named are left to the thorough run."""
     return [
-        pytest.param(model, directed, id=label, marks=() if label in quick else pytest.mark.thorough)
-        for name, model in OTHERS.items()
+        pytest.param(
+            partial(target_of, model, directed, size, name in TWO_MODE),
+            id=label,
+            marks=() if label in quick else pytest.mark.thorough,
+        )
+        for name, model in (OTHERS | TWO_MODE).items()
         for directed in ([True] if model.reciprocity else [True, False])
         for label in [f"{name}-{'directed' if directed else 'undirected'}"]
     ]
 
 
-def target_of(model, directed, size=5):
-    return Target(model.expand(directed), size, directed)
+def target_of(model, directed, size=5, two_mode=False):
+    bound = _bind(model.expand(directed, two_mode), size, directed, two_mode)[0]
+    return (TwoModeTarget if two_mode else Target)(bound, size, directed)
 
 
 @cache
-def network(size, directed):
-    """Lopsided ties. Of the unobserved pairs, one is so both ways and the others one way if directed."""
-    ties = np.random.default_rng(size).random((size, size)) < np.linspace(0.8, 0.15, size)[:, None]
-    ties = ties & ~np.eye(size, dtype=bool) if directed else np.triu(ties, 1) | np.triu(ties, 1).T
-    hidden = [(0, 1), *((node, node - 2) for node in range(4, size, 3))]
-    net = bn.Network.from_adjacency(ties.astype(int), directed=directed)
-    return net.hide([*hidden, (1, 0)] if directed else hidden)
-
-
 def ties_of(target):
-    return Ties.of(network(target.size, target.directed))
+    return _bind(target.model, target.size, target.directed, isinstance(target, TwoModeTarget))[1]
+
+
+def _bind(model, size, directed, two_mode):
+    if model.covariates or model.effects:
+        distance = np.random.default_rng(1).exponential(3, (size, size))
+        covariates = [*COVARIATES, bn.Pair(distance if directed else distance + distance.T)]
+        model = replace(model, covariates=covariates)
+    return model.bind(network(size, directed, model.family.outcome, two_mode))
+
+
+@cache
+def network(size, directed, outcome="binary", two_mode=False):
+    """Lopsided ties. Of the unobserved pairs, one is so both ways and the others one way if directed."""
+    random = np.random.default_rng(size)
+    ties = random.random((size, size)) < np.linspace(0.8, 0.15, size)[:, None]
+    weights = {
+        "binary": 1,
+        "count": random.geometric(0.15, ties.shape),
+        "real": random.normal(9, 7, ties.shape),
+    }
+    modes = np.arange(size) % 5 % 2 == 1 if two_mode else None
+    ties = ties * weights[outcome] * (modes[:, None] != modes if two_mode else 1)
+    sources, targets = np.nonzero(ties if directed else np.triu(ties))
+    records = Records(pd.RangeIndex(size), sources, targets, ties[sources, targets], modes=modes)
+    net = bn.Network.from_records(records, directed).with_node_data(
+        age=random.normal(40, 9, size), rank=random.exponential(0.01, size), team=np.arange(size) % 3
+    )
+    hidden = [(0, 1), *((node, node - 2) for node in range(4, size, 3))]
+    return net.hide([*hidden, (1, 0)] if directed else hidden)
 
 
 def mean_and_error(samples):

@@ -28,7 +28,7 @@ def identified_statistics(labels, predictor, log_likelihood, ties):
         "size of logits within": (np.abs(logits) * same).mean(1),
         "unobserved logit": np.abs(predictor[:, 0, 1]),
         "co-assigned": same.mean(1),
-        "co-assigned and tied": (same * (ties - 0.5)).mean(1),
+        "co-assigned and tied": (same * ((ties > 0) - 0.5)).mean(1),
     }
 
 
@@ -48,6 +48,8 @@ def statistics(target, state, ties):
         distances = np.linalg.norm(position[:, :, None] - position[:, None], axis=-1)
         found["distance within"] = (distances * (labels[:, :, None] == labels[:, None])).mean((1, 2))
         found["log radius"] = np.log(np.linalg.norm(position, axis=-1)).mean(1)
+    if "effect" in reading.values:
+        found |= {f"effect {at} squared": effect**2 for at, effect in enumerate(reading.values["effect"].T)}
     if {"eta", "sender"} <= reading.values.keys():
         rates = np.hstack([0 * reading.values["beta"], reading.values["eta"]])
         rows = rates[:, block_index(target.model.communities, target.directed)].sum(2)

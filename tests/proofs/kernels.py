@@ -30,7 +30,7 @@ def labels(target, data, order, state):
 
 
 def shifts(target, data, order, state):
-    return shift_move.move_shifts(order.key, state, target)
+    return shift_move.move_shifts(order.key, state, target, data)
 
 
 def trajectory(target, data, order, state):
@@ -77,7 +77,7 @@ def cold(target):
 def apply(kernel, target, state, ties, random, steps=1, heat=None):
     """`steps` of the kernel on each replica, under its own ties or all under the same."""
     count = len(state.labels)
-    ties = np.broadcast_to(ties, (count, target.size, target.size)).astype(np.uint8)
+    ties = np.broadcast_to(ties, (count, target.size, target.size)).astype(ties_of(target).outcome.dtype)
     rows = keys(random, count), state, ties
     return call_in_batches(_apply, (kernel, target), rows, BATCH, heat or cold(target), steps)
 

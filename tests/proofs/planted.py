@@ -4,8 +4,9 @@ from functools import partial
 
 import jax.numpy as jnp
 
-from bayesnet.inference import coordinates
+from bayesnet.inference import coordinates, shift_move
 from bayesnet.inference.published import between_move, node_move
+from bayesnet.models.design import Design
 from bayesnet.models.redundancy import find_redundancy
 
 
@@ -64,4 +65,18 @@ def trials_around_the_current_value(patch):
     right = coordinates.Plain.scatter
     patch.setattr(
         coordinates.Plain, "scatter", lambda chart, current, noise, _: right(chart, current, noise, 0)
+    )
+
+
+def covariates_not_reversed(patch):
+    """Then a label move takes a node's covariates as a sender for those as a receiver."""
+    patch.setattr(Design, "reversed", lambda design: design)
+
+
+def modes_shifted_alike(patch):
+    right = shift_move._mode_shifts
+    patch.setattr(
+        shift_move,
+        "_mode_shifts",
+        lambda redundancy, data: right(redundancy, data._replace(modes=data.modes | True)),
     )

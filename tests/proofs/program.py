@@ -1,5 +1,6 @@
 """The oracle: densities and exact draws from a model's NumPyro program, which no kernel runs."""
 
+from functools import partial
 from typing import NamedTuple
 
 import jax
@@ -11,9 +12,10 @@ from numpyro.infer.util import log_density
 from bayesnet.compiling import call_in_batches
 from bayesnet.inference.coordinates import LENGTH_STIFFNESS, Polar
 from bayesnet.inference.target import State
+from bayesnet.models.design import with_effects
 from bayesnet.models.pairs import all_pairs
 from bayesnet.models.sites import evaluate
-from tests.proofs.cases import network, ties_of
+from tests.proofs.cases import ties_of
 
 BATCH = 1024
 
@@ -28,7 +30,8 @@ class Reading(NamedTuple):
 
 
 def program_of(target):
-    return target.model.program(network(target.size, target.directed))
+    """`model.program` in the sampler's standard units."""
+    return partial(target.model.sample, ties_of(target))
 
 
 def keys(random, count):
@@ -50,7 +53,9 @@ def read_one(target, coordinates, labels, ties):
     sites = values | {"community": labels, "proportions": shares(target)}
     total, trace = log_density(program_of(target), (ties,), {}, sites)
     observed = [site for site in trace.values() if site.get("is_observed")]
-    predictor = all_pairs(evaluate(target.model, values, target.nodes(labels)).factors)
+    features = jax.tree.map(jnp.asarray, ties_of(target).design).rows(jnp.arange(target.size))
+    factors = evaluate(target.model, values, target.nodes(labels)).factors
+    predictor = with_effects(all_pairs(factors), values, features)
     return Reading(values, predictor, total, sum(site["fn"].log_prob(site["value"]) for site in observed))
 
 
@@ -79,9 +84,9 @@ def draw_joint(target, count, random, concentration=None):
 
 def _draw_joint(target, rows):
     def one(key, proportions, spare):
-        program = handlers.substitute(
-            handlers.seed(program_of(target), as_key(key)), {"proportions": proportions}
-        )
+        # JAX draws counts with its default generator only.
+        key = jax.random.wrap_key_data(key) if target.model.family.outcome == "count" else as_key(key)
+        program = handlers.substitute(handlers.seed(program_of(target), key), {"proportions": proportions})
         trace = handlers.trace(program).get_trace(None)
         values = {name: site["value"] for name, site in trace.items()}
         parts = target.split(target.coordinates(values))
@@ -91,7 +96,7 @@ def _draw_joint(target, rows):
         if "return_ties" in values or not target.directed:
             ties = jnp.triu(ties) + jnp.tril(values.get("return_ties", ties.T))
         labels = values.get("community", jnp.zeros(target.size, int))
-        observed = ties_of(target).observed
-        return State(target.join(parts), labels, jnp.zeros(())), (ties * observed).astype(jnp.uint8)
+        outcomes = (ties * ties_of(target).observed).astype(ties_of(target).outcome.dtype)
+        return State(target.join(parts), labels, jnp.zeros(())), outcomes
 
     return jax.vmap(one)(*rows)

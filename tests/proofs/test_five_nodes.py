@@ -20,6 +20,7 @@ from tests.proofs.cases import (
     OTHERS,
     PUBLISHED,
     both_directions,
+    directed_unless_thorough,
     mean_and_error,
     network,
     target_of,
@@ -41,7 +42,7 @@ def chain_answers(kernel, target, heat=None):
     return mean_and_error(np.mean(answers, 0))
 
 
-@both_directions
+@directed_unless_thorough
 @pytest.mark.parametrize("sweep", [kernels.default_sweep, kernels.published_sweep])
 def test_sweeps_agree_with_importance_sampling(sweep, directed):
     target = target_of(PUBLISHED, directed)

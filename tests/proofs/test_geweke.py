@@ -8,12 +8,20 @@ import bayesnet as bn
 from bayesnet.inference.label_move import visits
 from bayesnet.inference.tempering import swap_log_ratios
 from tests.proofs import kernels
-from tests.proofs.cases import LIMIT, PUBLISHED, both_directions, other_models, target_of, worst
+from tests.proofs.cases import (
+    LIMIT,
+    PUBLISHED,
+    both_directions,
+    directed_unless_thorough,
+    other_targets,
+    target_of,
+    worst,
+)
 from tests.proofs.geweke import draw_tempered, heat_at, joint_test, scores
 from tests.proofs.program import draw_joint, read
 
 
-@both_directions
+@directed_unless_thorough
 @pytest.mark.parametrize("power", [1.0, 0.5])
 @pytest.mark.parametrize(
     "kernel", [kernels.labels, kernels.shifts, kernels.trajectory, kernels.default_sweep]
@@ -24,7 +32,7 @@ def test_default_sampler(kernel, power, directed):
     assert worst(found) < LIMIT, found
 
 
-@both_directions
+@directed_unless_thorough
 @pytest.mark.parametrize(
     ("kernel", "replicas"),
     [
@@ -40,10 +48,16 @@ def test_published_sampler(kernel, replicas, directed):
 
 
 @pytest.mark.parametrize(
-    ("model", "directed"), other_models("NESBM-corrected-learned-directed", "LPCM-undirected")
+    "make",
+    other_targets(
+        5,
+        "NESBM-negative-binomial-covariates-directed",
+        "AME-gaussian-covariates-undirected",
+        "two-mode-SBM-poisson-covariates-undirected",
+    ),
 )
-def test_default_sweep_of_other_models(model, directed):
-    found = joint_test(kernels.default_sweep, target_of(model, directed), 4096, 4)
+def test_default_sweep_of_other_models(make):
+    found = joint_test(kernels.default_sweep, make(), 4096, 4)
     assert worst(found) < LIMIT, found
 
 
@@ -98,7 +112,7 @@ def ladder_scores(target, log_ratios):
     }
 
 
-@both_directions
+@directed_unless_thorough
 def test_a_ladder_with_swaps(directed):
     found = ladder_scores(target_of(PUBLISHED, directed), swap_log_ratios)
     assert worst(found) < LIMIT, found

@@ -1,6 +1,7 @@
 """The default sampler's densities, and the swap's, against `log_density` of the program."""
 
 from dataclasses import replace
+from functools import partial
 
 import jax
 import jax.numpy as jnp
@@ -16,7 +17,7 @@ from bayesnet.inference.replicas import hot_concentration
 from bayesnet.inference.tempering import swap_log_ratios
 from bayesnet.models.sites import Site
 from bayesnet.models.term import Nodes
-from tests.proofs.cases import PUBLISHED, both_directions, other_models, target_of, ties_of
+from tests.proofs.cases import OTHERS, PUBLISHED, both_directions, other_targets, target_of, ties_of
 from tests.proofs.program import draw_joint, read, read_one, shares
 
 POWER = 0.7
@@ -26,7 +27,7 @@ def _both_ways(target, data, node, rows):
     """For each state: the program's tempered density, the trajectory's and one node's, with two gradients."""
 
     def by_program(coordinates, labels):
-        reading = read_one(target, coordinates, labels, ties_of(target).tie)
+        reading = read_one(target, coordinates, labels, ties_of(target).outcome)
         parts = target.split(coordinates)
         jacobian = sum(chart.value(parts[name])[1].sum() for name, chart in target.charts.items())
         of_labels = jnp.log(shares(target))[labels].sum()
@@ -49,20 +50,17 @@ def _both_ways(target, data, node, rows):
 
 
 @pytest.mark.parametrize(
-    ("model", "directed", "size"),
+    "make",
     [
-        pytest.param(PUBLISHED, True, 251, id="NESBM-directed-tiled"),
-        pytest.param(PUBLISHED, False, 251, id="NESBM-undirected-tiled"),
-        *(
-            pytest.param(*case.values, 7, id=case.id, marks=case.marks)
-            for case in other_models(
-                "NESBM-reciprocal-directed", "SBM-directed", "LPM-undirected", "LPCM-directed", "AME-directed"
-            )
-        ),
+        pytest.param(partial(target_of, OTHERS["NESBM-reciprocal-covariates"], True, 251), id="dyads-tiled"),
+        pytest.param(partial(target_of, PUBLISHED, False, 251), id="NESBM-undirected-tiled"),
+        pytest.param(partial(target_of, PUBLISHED, True, 251), id="NESBM-directed-tiled"),
+        *other_targets(7, "LPM-undirected", "LPCM-directed", "AME-gaussian-covariates-directed"),
     ],
 )
-def test_trajectory_and_label_move_use_the_programs_density(model, directed, size):
-    target, random, node = target_of(model, directed, size), np.random.default_rng(0), size - 3
+def test_trajectory_and_label_move_use_the_programs_density(make):
+    target, random = make(), np.random.default_rng(0)
+    size, node = target.size, target.size - 3
     data = Data.of(ties_of(target))
     assert (len(data.tie) > 1) == (size > 200)
     start, elsewhere = random.normal(0, 0.8, (2, target.dimension)).astype(np.float32)

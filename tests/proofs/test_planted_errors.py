@@ -5,7 +5,7 @@ import pytest
 
 import bayesnet as bn
 from tests.proofs import kernels, planted
-from tests.proofs.cases import LIMIT, PUBLISHED, target_of, worst
+from tests.proofs.cases import LIMIT, OTHERS, PUBLISHED, TWO_MODE, target_of, worst
 from tests.proofs.geweke import joint_test, scores
 from tests.proofs.program import draw_joint
 
@@ -25,6 +25,19 @@ TARGET = target_of(PUBLISHED, True)
 def test_a_wrong_kernel_is_caught(plant, kernel, replicas, monkeypatch):
     plant(monkeypatch)
     assert worst(joint_test(planted.recompiled(kernel), TARGET, replicas, 3)) > LIMIT
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(
+    ("plant", "kernel", "case"),
+    [
+        (planted.covariates_not_reversed, kernels.labels, (OTHERS["NESBM-reciprocal-covariates"], True)),
+        (planted.modes_shifted_alike, kernels.shifts, (TWO_MODE["two-mode-NESBM"], False, 5, True)),
+    ],
+)
+def test_a_wrong_use_of_covariates_or_modes_is_caught(plant, kernel, case, monkeypatch):
+    plant(monkeypatch)
+    assert worst(joint_test(planted.recompiled(kernel), target_of(*case), 4096, 4)) > LIMIT
 
 
 def scores_after(steps, target, replicas):
