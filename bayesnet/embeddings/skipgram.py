@@ -15,8 +15,8 @@ RATE = 1.2  # falls linearly to zero
 HEAD_START = 2000  # of Adagrad's sums: rare nodes then take plain small steps, and only hubs are slowed
 PULLS = 10  # how often a pull is refreshed in one pass
 
-# From the vectors and the share of training that is done, a further gradient for each vector.
-Puller = Callable[[np.ndarray, float], Pull]
+# From the vectors and the share of training that is done, a `Pull`'s force and stiffness.
+Puller = Callable[[np.ndarray, float], tuple[np.ndarray, np.ndarray]]
 
 
 @dataclass(frozen=True)
