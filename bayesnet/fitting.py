@@ -1,15 +1,20 @@
 """`fit`: the one way from data and a model to a result."""
 
-import warnings
+from dataclasses import replace
+from os import PathLike
 from typing import Any
 
+from bayesnet.checkpoint import Checkpoint
+from bayesnet.choosing import Auto
 from bayesnet.data import as_network
-from bayesnet.errors import ConvergenceWarning, InputError, check_count
-from bayesnet.inference.run import Plan
+from bayesnet.errors import InputError, check_count
+from bayesnet.inference.plan import Plan
 from bayesnet.inference.samplers import choose_sampler
 from bayesnet.method import Method
 from bayesnet.models.model import BayesianModel
-from bayesnet.sampling import sample_posterior
+from bayesnet.sampling import for_user, sample_posterior
+
+SAMPLING_DEFAULTS = {"chains": 4, "warmup": None, "draws": None, "sampler": "auto", "checkpoint": None}
 
 
 def fit(
@@ -22,45 +27,60 @@ def fit(
     draws: int | None = None,
     sampler: str = "auto",
     progress: bool = True,
+    checkpoint: str | PathLike[str] | None = None,
 ) -> Any:
-    """Fit `model` to a network, a file's path, a graph or a matrix.
+    """Fit `model`, or else `Auto()`, to a network, a file's path, a graph, a matrix or ratings.
 
-    With `draws` unset, sampling goes on until independent chains agree or a cap on sweeps is reached.
-    `warmup` sets the iterations spent on tuning, and below its default of 200 cuts the search for modes short.
-    `sampler="published"` is the paper's algorithm. One seed gives one result, on any number of cores.
+    Args:
+        seed: One seed gives one result, on any number of cores.
+        chains: How many independent chains.
+        warmup: Iterations of tuning. Below the default of 200, there is little search for modes and no ladder.
+        draws: Draws a chain. If unset, sampling goes on until the chains agree or a cap on sweeps is reached.
+        sampler: "published" is the paper's algorithm.
+        checkpoint: A file that is written as the run goes. The same call again goes on from it.
+
+    Ctrl-C while sampling returns the draws so far.
     """
-    result = fit_model(
-        data, model, seed=seed, chains=chains, warmup=warmup, draws=draws, sampler=sampler, progress=progress
-    )
-    if not getattr(result, "converged", True):
-        warnings.warn(result.verdict, ConvergenceWarning, stacklevel=2)
-    return result
+    given = {"chains": chains, "warmup": warmup, "draws": draws, "sampler": sampler, "checkpoint": checkpoint}
+    return for_user(lambda: fit_model(data, model, seed=seed, progress=progress, **given))
 
 
-def fit_model(
-    data: Any,
-    model: Any = None,
-    *,
-    seed: int = 0,
-    chains: int = 4,
-    warmup: int | None = None,
-    draws: int | None = None,
-    sampler: str = "auto",
-    progress: bool = False,
-) -> Any:
+def fit_model(data: Any, model: Any = None, *, seed: int = 0, progress: bool = False, **given: Any) -> Any:
     """`fit` for callers that make many: it gives no warning, and Ctrl-C stops the caller too."""
+    settings: dict[str, Any] = SAMPLING_DEFAULTS | given
+    for name in settings.keys() - SAMPLING_DEFAULTS.keys():
+        raise InputError(f"A fit has no setting {name!r}. Choose from: {', '.join(SAMPLING_DEFAULTS)}.")
     check_count("seed", seed, least=0)
-    check_count("chains", chains)
-    for name, value, least in (("warmup", warmup, 0), ("draws", draws, 1)):
-        if value is not None:
-            check_count(name, value, least)
+    check_count("chains", settings["chains"])
+    for name, least in (("warmup", 0), ("draws", 1)):
+        if settings[name] is not None:
+            check_count(name, settings[name], least)
+    model = Auto() if model is None else model
     if isinstance(model, Method):
-        if (chains, warmup, draws, sampler) != (4, None, None, "auto"):
-            raise InputError(f"{model!r} takes no chains, warmup, draws or sampler. Leave them out.")
-        return model.train(model.accept(data), seed, progress)
-    if not isinstance(model, BayesianModel):
+        return _with_settings(model, settings).train(model.accept(data), seed, progress)
+    if not isinstance(model, BayesianModel | Auto):
         raise InputError(
             f"model must be a model with its settings, such as bn.NESBM(communities=3), not {model!r}."
         )
-    plan = Plan(choose_sampler(sampler, model), chains, warmup, draws, seed)
-    return sample_posterior(as_network(data), model, plan, progress)
+    sampler = choose_sampler(settings["sampler"], model)
+    net, plan = (
+        as_network(data),
+        Plan(sampler, settings["chains"], settings["warmup"], settings["draws"], seed),
+    )
+    # The number of draws is left out, so that a finished run can be taken further.
+    options = [settings["sampler"], plan.chains, plan.warmup, plan.draws is None]
+    job = {"network": net, "model": model, "seed": int(seed), "sampler, chains, warmup or draws": options}
+    checkpoint = Checkpoint(settings["checkpoint"], **job)
+    if isinstance(model, Auto):
+        if "model" not in checkpoint.saved:
+            checkpoint.keep(model=model.choose(net, plan, progress))
+        model = checkpoint.saved["model"]
+    return sample_posterior(net, model, plan, progress, checkpoint)
+
+
+def _with_settings(method: Any, settings: dict[str, Any]) -> Any:
+    """A method made of posteriors has sampling settings of its own. The others have no use for any."""
+    changed = {name: value for name, value in settings.items() if value != SAMPLING_DEFAULTS[name]}
+    for name in changed.keys() - method.__dataclass_fields__.keys():
+        raise InputError(f"{method!r} takes no {name}. Leave it out.")
+    return replace(method, **changed)

@@ -1,11 +1,19 @@
 """From a network and a fully specified model to a posterior."""
 
+import warnings
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from bayesnet.checkpoint import Checkpoint
 from bayesnet.data import Network
 from bayesnet.diagnostics.verdict import Check, Verdict, judge, label_checks
-from bayesnet.errors import InputError
+from bayesnet.errors import ConvergenceWarning, InputError
 from bayesnet.inference.crew import Crew
 from bayesnet.inference.locality import check_locality
-from bayesnet.inference.run import MOST_DRAWS, Effort, Plan, Run
+from bayesnet.inference.plan import MOST_DRAWS, Effort, Plan
+from bayesnet.inference.run import Run
+from bayesnet.inference.snapshot import snapshot
 from bayesnet.inference.target import Target
 from bayesnet.memory import check_memory
 from bayesnet.models.draws import Draws
@@ -45,26 +53,82 @@ def prepare(net: Network, model: BayesianModel, plan: Plan) -> tuple[Target, Tie
     return target, ties
 
 
-def sample_posterior(net: Network, model: BayesianModel, plan: Plan, progress: bool) -> Posterior:
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with the draws that all chains had made."""
+
+    def __init__(self, posterior: Posterior) -> None:
+        self.posterior = posterior
+
+
+def sample_posterior(
+    net: Network,
+    model: BayesianModel,
+    plan: Plan,
+    progress: bool,
+    checkpoint: Checkpoint,
+    extend: bool = False,
+) -> Posterior:
     """Sample until the verdict is good, the cap is reached, or the planned draws are made."""
     target, ties = prepare(net, model, plan)
+    final: Verdict | None = None
+
+    def full_verdict(draws: Draws) -> Verdict:
+        verdict = judge(draws, ties)
+        return verdict._replace(checks=verdict.checks + ladder_checks(run.effort))
+
+    def good_enough(draws: Draws) -> bool:
+        nonlocal final
+        if all(check.passed for check in label_checks(draws) + ladder_checks(run.effort)):
+            verdict = full_verdict(draws)
+            final = verdict if verdict.needs_no_more_draws else None
+        return final is not None
+
+    def posterior() -> Posterior:
+        result = Posterior(net, model, final or full_verdict(run.draws()), run.effort, plan.seed)
+        result.sample_on = partial(_sample_on, net, model, plan, checkpoint.saved["run"])
+        return result
+
     with Crew(progress) as crew:
         run = Run(target, ties, plan, crew)
-        final: Verdict | None = None
+        if "run" in checkpoint.saved:
+            run.resume(checkpoint.saved["run"])
+            if extend or plan.draws:
+                run.want(plan.draws)
+        try:
+            run.sample(good_enough, lambda: checkpoint.keep(run=snapshot(run)))
+        except KeyboardInterrupt:
+            crew.stop()
+            checkpoint.write()
+            if not run.kept.count:
+                raise
+            raise Interrupted(posterior()) from None
+        checkpoint.write()
+        return posterior()
 
-        def full_verdict(draws: Draws) -> Verdict:
-            verdict = judge(draws, ties)
-            return verdict._replace(checks=verdict.checks + ladder_checks(run.effort))
 
-        def good_enough(draws: Draws) -> bool:
-            nonlocal final
-            if all(check.passed for check in label_checks(draws) + ladder_checks(run.effort)):
-                verdict = full_verdict(draws)
-                final = verdict if verdict.needs_no_more_draws else None
-            return final is not None
+def _sample_on(
+    net: Network, model: BayesianModel, plan: Plan, saved: dict[str, Any], draws: int | None, progress: bool
+) -> Posterior:
+    checkpoint = Checkpoint()
+    checkpoint.keep(run=saved)
+    return for_user(
+        lambda: sample_posterior(net, model, plan._replace(draws=draws), progress, checkpoint, extend=True)
+    )
 
-        draws = run.sample(good_enough)
-        return Posterior(net, model, final or full_verdict(draws), run.effort, plan.seed)
+
+def for_user(work: Callable[[], Any]) -> Any:
+    """The result of a fit, with a warning if it did not converge. Ctrl-C gives the draws so far."""
+    try:
+        result = work()
+    except Interrupted as stop:
+        result = stop.posterior
+        draws = result.draws.log_likelihood.shape[1]
+        words = f"Interrupted: these are the {draws:,} draws a chain so far, and fit.extend() goes on."
+        warnings.warn(f"{words}\n{result.verdict}", ConvergenceWarning, stacklevel=3)
+    else:
+        if not getattr(result, "converged", True):
+            warnings.warn(result.verdict, ConvergenceWarning, stacklevel=3)
+    return result
 
 
 def ladder_checks(effort: Effort) -> list[Check]:

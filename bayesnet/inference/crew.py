@@ -42,11 +42,14 @@ class Crew:
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
-        self._stop.set()
+        self.stop()
         # A worker that is compiling cannot be stopped, and need not be waited for.
         self._pool.shutdown(wait=False, cancel_futures=True)
         self._limits.restore_original_limits()
         self._bar.close()
+
+    def stop(self) -> None:
+        self._stop.set()
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         futures = [self._pool.submit(work, item) for item in items]

@@ -22,7 +22,7 @@ SETTLING_SWEEPS, MELTING_SWEEPS = 96, 1200
 MELTED = 0.27  # the power at which modes are taken to have run together
 PROFILE_PAIRS = 4000
 SAME_MODE = 0.22  # by `distance`; a ladder passes between places closer than this
-OUTWEIGHED = 1.5  # nats
+OUTWEIGHED, NEGLIGIBLE = 1.5, 4.0  # nats
 
 
 def distance(profiles: np.ndarray, other: np.ndarray) -> np.ndarray:
@@ -58,6 +58,8 @@ class Find:
 class Finds:
     """Distinct finds, heaviest first. `allowance` is the most sweeps that the whole search may take."""
 
+    CHANGING = ("ranked",)
+
     def __init__(self, engine: Engine, allowance: int) -> None:
         self._engine = engine
         self.labelled = uses_likelihood(engine.target) and engine.communities > 1
@@ -70,8 +72,12 @@ class Finds:
     def best(self) -> Find:
         return self.ranked[0]
 
-    def profiles(self, replicas: Replicas) -> np.ndarray:
-        labels = replicas.state.labels
+    @property
+    def contested(self) -> bool:
+        """Whether a second find may hold mass that matters."""
+        return any(self.best.lead_over(find) < NEGLIGIBLE for find in self.ranked[1:])
+
+    def profiles(self, labels: np.ndarray) -> np.ndarray:
         return (labels[:, self._pairs[0]] == labels[:, self._pairs[1]]) * float(self.labelled)
 
     def add(self, replica: Replicas, power: float, weigh: bool = True) -> Find:
@@ -80,8 +86,8 @@ class Finds:
         cold = self._engine.run(replica, powers.size, powers, SAMPLING_LENGTH, LEARNING_RATE).take(
             slice(-self._settling, None)
         )
-        trace = cold.state.log_likelihood
-        new = Find(cold.take([-1]), float(trace.mean()), float(trace.std()), self.profiles(cold).mean(0))
+        trace, profile = cold.state.log_likelihood, self.profiles(cold.state.labels).mean(0)
+        new = Find(cold.take([-1]), float(trace.mean()), float(trace.std()), profile)
         if weigh:
             self._weigh(new)
         self.ranked = [find for find in self.ranked if find.weighings]

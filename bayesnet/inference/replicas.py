@@ -1,5 +1,6 @@
 """Driving the compiled sweep from Python, for one chain."""
 
+import json
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -44,6 +45,8 @@ def hot_concentration(concentration: float, power: Any) -> Any:
 class Engine:
     """One chain's sweeps and random numbers. Only the first `communities` of the model's are used."""
 
+    CHANGING = ("sweeps", "random_state")
+
     def __init__(
         self,
         sampler: Sampler,
@@ -58,6 +61,14 @@ class Engine:
         self._data, self._report = data, report
         self._most = int(np.clip(PAIRS_A_CALL // target.size**2, 1, SLOTS))
         self._concentration = target.model.concentration * (np.arange(target.model.communities) < communities)
+
+    @property
+    def random_state(self) -> str:
+        return json.dumps(self.random.bit_generator.state)
+
+    @random_state.setter
+    def random_state(self, state: str) -> None:
+        self.random.bit_generator.state = json.loads(state)
 
     def start(self, labels: np.ndarray) -> Replicas:
         """A replica for each row of labels, with random values near zero."""

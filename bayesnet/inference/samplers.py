@@ -4,7 +4,6 @@ from bayesnet.errors import InputError
 from bayesnet.inference import sweep
 from bayesnet.inference.batch import Sampler
 from bayesnet.inference.published import sweep as published
-from bayesnet.models.model import BayesianModel
 from bayesnet.models.named import NESBM
 
 SAMPLERS = {
@@ -13,7 +12,7 @@ SAMPLERS = {
 }
 
 
-def choose_sampler(name: str, model: BayesianModel) -> Sampler:
+def choose_sampler(name: str, model: object) -> Sampler:
     if name not in SAMPLERS:
         raise InputError(f"There is no sampler {name!r}. Choose from: {', '.join(SAMPLERS)}.")
     as_published = isinstance(model, NESBM) and model == NESBM(

@@ -4,10 +4,13 @@ A small population is jolted, reheated and culled. It is judged at a power near 
 log-likelihood charges about one nat for each effective parameter, so that it does not just favour overfitting.
 """
 
+from copy import deepcopy
+from typing import Any
+
 import numpy as np
 
 from bayesnet.inference.finds import LEARNING_RATE, SAME_MODE, Find, Finds, distance
-from bayesnet.inference.replicas import Engine, Replicas
+from bayesnet.inference.replicas import Engine, Replicas, concatenate
 from bayesnet.inference.starts import Partitions
 from bayesnet.inference.sweep import EXPLORING_LENGTH
 
@@ -19,17 +22,34 @@ SAME_PARTITION = 0.04  # by `distance`
 class Search:
     """Uses only its own engine's random numbers, and nothing that another chain found."""
 
+    CHANGING = ("finds", "epochs", "_allowance", "_scouts", "_latest", "_left_from")
+
     def __init__(self, engine: Engine, partitions: Partitions, allowance: int) -> None:
         self._engine, self._partitions = engine, partitions
         self._population = int(np.clip(allowance // (6 * ROUND_SWEEPS), 1, POPULATION))
         self._allowance = allowance
         self.finds = Finds(engine, allowance)
         self.epochs = 0
-        self._latest: Find
+        self._scouts: Any = None
+        self._latest: Any = None  # the find of the last epoch
+        self._left_from: Any = None  # the find that sampling last started from
 
     @property
     def can_continue(self) -> bool:
         return self._allowance >= self._population * ROUND_SWEEPS and self._engine.sampler.tempers
+
+    @property
+    def has_moved_on(self) -> bool:
+        """Whether the best find is another and a heavier one than sampling started from."""
+        best, old = self.finds.best, self._left_from
+        return best.differs_from(old) and (not old.weighings or best.lead_over(old) > 0)
+
+    def starts(self, count: int) -> Replicas:
+        """Replicas dealt to the finds in proportion to their estimated mass; a single one to the best."""
+        self._left_from = deepcopy(self.finds.best)
+        bounds = np.cumsum(self.finds.shares())[:-1]
+        dealt = np.searchsorted(bounds, (np.arange(count) + 0.5) / count) if count > 1 else [0]
+        return concatenate([self.finds.ranked[at].replica for at in dealt])
 
     def scout(self) -> bool:
         """Settle a population of fresh starts. True if they end up in rival places."""
@@ -38,11 +58,9 @@ class Search:
         self.finds.add(replicas.take([fitness.argmax()]), POWER, weigh=False)
         self._allowance -= self._engine.sweeps - before
         best = self.finds.best
-        if self.finds.labelled:
-            agree = distance(self.finds.profiles(replicas), best.profile) <= SAME_MODE / 2
-        else:
-            agree = fitness > fitness.max() - 3 * best.spread
         close = fitness > fitness.max() - 4 * best.spread
+        gaps = distance(self.finds.profiles(replicas.state.labels), best.profile)
+        agree = gaps <= SAME_MODE / 2 if self.finds.labelled else close
         return bool(agree.mean() < 1 / 3 or (close & ~agree).any())
 
     def evolve(self) -> None:
@@ -70,7 +88,8 @@ class Search:
             if done > 1 and fitness is not None:  # by now the elders are used to this power
                 latest[~young] = 0.6 * latest[~young] + 0.4 * fitness[elders]
             fitness = latest
-        self._latest = self.finds.add(replicas.take(self._fittest(replicas, latest, known)[:1]), POWER)
+        fittest = replicas.take(self._fittest(replicas, latest, known)[:1])
+        self._latest = deepcopy(self.finds.add(fittest, POWER))
         self.epochs += 1
         self._allowance -= self._engine.sweeps - before
 
@@ -102,7 +121,7 @@ class Search:
         order = np.argsort(-fitness)
         if not self.finds.labelled:
             return order
-        profiles = self.finds.profiles(replicas)[order]
+        profiles = self.finds.profiles(replicas.state.labels)[order]
         copies = [
             (distance(profiles[:rank], profile) < SAME_PARTITION).any()
             for rank, profile in enumerate(profiles)

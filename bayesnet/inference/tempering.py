@@ -40,10 +40,11 @@ def swap_log_ratios(state: State, powers: np.ndarray, concentration: float, comm
 
 
 class Ladder:
+    CHANGING = ("replicas", "powers", "descents", "_turn", "_was_hot", "_rejections")
+
     def __init__(self, engine: Engine, replicas: Replicas) -> None:
         self._engine, self.replicas = engine, replicas
         self.powers = np.geomspace(1, HOTTEST, replicas.size)
-        self._lengths = np.where(self.powers == 1, SAMPLING_LENGTH, HOT_LENGTH)
         self._turn = 0
         self.descents = 0  # states that came from the hottest rung to the untempered one
         self._was_hot = np.zeros(replicas.size, bool)
@@ -53,9 +54,8 @@ class Ladder:
         """Tune each rung's sweep, and move the rungs until all swaps fail about as often."""
         stages = np.array_split(learning_rate(np.linspace(0, 1, iterations)), RESPACINGS + 1)
         for stage, rates in enumerate(stages):
-            self._rejections[:] = (
-                0.05 * rates.size + 1e-9
-            )  # so that no gap closes on the evidence of a few swaps
+            # The head start keeps a gap from closing on the evidence of a few swaps.
+            self._rejections = np.full(self._rejections.shape, 0.05 * rates.size + 1e-9)
             if rates.size:
                 self._advance(rates)
             if stage < RESPACINGS:
@@ -74,9 +74,9 @@ class Ladder:
             run = self._engine.run(self.replicas, rates.size, 1.0, SAMPLING_LENGTH, rates)
             self.replicas = run.take([-1])
             return run.state
-        draws = []
+        draws, lengths = [], np.where(self.powers == 1, SAMPLING_LENGTH, HOT_LENGTH)
         for rate in rates:
-            self.replicas = self._swap(self._engine.step(self.replicas, self.powers, self._lengths, rate))
+            self.replicas = self._swap(self._engine.step(self.replicas, self.powers, lengths, rate))
             draws.append(State(*(part[:1].copy() for part in self.replicas.state)))
         return concatenate(draws)
 
@@ -87,7 +87,7 @@ class Ladder:
             replicas.state, self.powers, engine.target.model.concentration, engine.communities
         )
         acceptance = np.exp(np.minimum(ratios, 0))
-        self._rejections += 1 - acceptance
+        self._rejections = self._rejections + 1 - acceptance
         self._turn += 1
         lower = np.arange(self._turn % 2, acceptance.size, 2)
         lower = lower[engine.random.random(lower.size) < acceptance[lower]]

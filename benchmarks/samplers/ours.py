@@ -5,8 +5,9 @@ import jax
 from bayesnet.inference.batch import Sampler
 from bayesnet.inference.crew import Crew
 from bayesnet.inference.likelihood import Data
+from bayesnet.inference.plan import Plan
 from bayesnet.inference.published.between_move import move_between
-from bayesnet.inference.run import Plan, Run
+from bayesnet.inference.run import Run
 from bayesnet.inference.samplers import SAMPLERS
 from bayesnet.inference.sweep import Order, Tuning, sweep
 from bayesnet.inference.target import State, Target
@@ -28,7 +29,9 @@ class TimedCrew(Crew):
 def _sample(task: Task, sampler: Sampler) -> Sampled:
     plan = Plan(sampler, task.chains, task.warmup, task.draws, task.seed)
     with TimedCrew() as crew:
-        draws = Run(*prepare(task.net, task.model, plan), plan, crew).sample(lambda _: True)
+        run = Run(*prepare(task.net, task.model, plan), plan, crew)
+        run.sample(lambda _: True)
+        draws = run.draws()
         seconds = crew.stopwatch.read()
     return Sampled(task.probabilities(draws), seconds)
 
