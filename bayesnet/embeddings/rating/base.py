@@ -23,10 +23,7 @@ class Base(NamedTuple):
         return self.mean[fold] + self.row[fold, rows] + self.column[fold, columns]
 
     def product(self) -> Product:
-        return Product(
-            np.column_stack([self.mean + self.row, np.ones_like(self.row)]),
-            np.column_stack([np.ones_like(self.column), self.column]),
-        )
+        return Product.of_biases(self.mean + self.row, self.column)
 
 
 def fit_base(seen: Observed, form: str = "shrunk") -> Base:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bayesnet.data.ratings import Ratings
-from bayesnet.embeddings.rating.base import fit_base
+from bayesnet.embeddings.rating.base import Base, fit_base
 from bayesnet.embeddings.rating.descent import Descent
 from bayesnet.embeddings.rating.distribution import fit_distribution
 from bayesnet.embeddings.rating.neighbours import Neighbours, check_paths
@@ -11,6 +11,7 @@ from bayesnet.embeddings.rating.observed import Observed, Product, draw_folds
 from bayesnet.embeddings.rating.predictor import ItemFeedback, Parts, Predictor
 from bayesnet.embeddings.rating.regression import Design, Tables
 from bayesnet.embeddings.rating.similarity import Correlation
+from bayesnet.embeddings.rating.variational import expected_biases
 
 
 def fit_item_cf(ratings: Ratings, random: np.random.Generator) -> Predictor:
@@ -33,25 +34,24 @@ def fit_factors(
     vectors: tuple[np.ndarray, np.ndarray] | None = None,
 ) -> Predictor:
     seen, (_, held) = Observed.of(ratings), draw_folds(len(ratings), random)
-    mean, spread = float(seen.value.mean()), seen.spread
+    target, own = seen.standard(), slice(2, 2 + design.factors)
+    if vectors:
+        of_users, of_items = expected_biases(seen, held, vectors, random)
+        target = target._replace(value=target.value - of_users[seen.row] - of_items[seen.column])
 
     def parts(made: Tables) -> Parts:
-        users, end = spread * made.users, 2 + design.factors
-        users[:, 0] += mean
-        columns = {"base": slice(2), "factors": slice(2, end)} | (
-            {"implicit": slice(end, None)} if vectors else {}
-        )
-        return {
-            name: Product(users[:, some].copy(), made.items[:, some].copy()) for name, some in columns.items()
-        }
+        base = Base(seen.value.mean(), seen.spread * made.users[:, 0], seen.spread * made.items[:, 1])
+        whole = Product(made.users, made.items).scaled(seen.spread)
+        found: Parts = {"base": base.product(), "factors": whole.only(own)}
+        if vectors:
+            expected = Product.of_biases(of_users, of_items).scaled(seen.spread)
+            found["implicit"] = expected.plus(whole.only(slice(own.stop, None)))
+        return found
 
-    descent = Descent(design, seen._replace(value=(seen.value - mean) / spread), random, vectors)
+    descent = Descent(design, target, random, vectors)
     before, after = descent.stop_early(held, progress), descent.finish()
-    own = slice(2, 2 + design.factors)
-    embedding = (
-        (after.user_fused, after.item_fused) if vectors else (after.users[:, own], after.items[:, own])
-    )
-    return _predictor(ratings, held, parts(before), parts(after))._replace(embedding=Product(*embedding))
+    embedding = Product(after.user_fused, after.item_fused) if vectors else Product(*after[:2]).only(own)
+    return _predictor(ratings, held, parts(before), parts(after))._replace(embedding=embedding)
 
 
 def _predictor(ratings: Ratings, held: np.ndarray, without_held: Parts, parts: Parts) -> Predictor:

@@ -25,7 +25,7 @@ from bayesnet.embeddings.training import Schedule, train
 
 STEPS = 8  # a round, which is about one pass over the ratings
 LEAST_BATCH = 512
-STOPPED_EARLY = Schedule(learning_rate=0.03, rounds=12, patience=2)
+STOPPED_EARLY = Schedule(learning_rate=0.03, rounds=40, patience=2, averaging=0.3)
 LAST_ROUNDS = Schedule(learning_rate=0.01, rounds=3, averaging=0.5)
 
 
@@ -49,7 +49,7 @@ class Descent:
             error = float(np.square(errors).mean())
             # On a few held-out ratings a small error is luck, and no reason to lift the penalties.
             self._noise = (errors.size * error + 20) / (errors.size + 20)
-            return error
+            return round(error, 4)  # smaller gains are not worth a round
 
         start = initial_parameters(self.design, context, self.random)
         rounds = self._rounds(~held, context)
@@ -69,7 +69,7 @@ class Descent:
         seen, part = self.seen, self.seen.where(used)
         vectors = self.vectors or [np.zeros((0, size, WIDTH)) for size in seen.shape]
         users, items = (
-            Side(np.float32(side.counts), np.float32(side.doubt), own)
+            Side(side.counts.astype(np.float32), own)
             for side, own in zip((part, part.T), vectors, strict=True)
         )
         weight = used / np.sqrt(np.maximum(part.counts, 1))[seen.row]

@@ -11,7 +11,8 @@ from scipy.optimize import minimize
 
 from bayesnet.embeddings.rating.observed import PRIOR_RATINGS, Observed
 
-PENALTY = 10.0
+PENALTY = 20.0
+MEAN_WEIGHT = 5.0  # of the squared error of the mean, which the log score alone lets drift
 MOST_HELD = 30_000
 LEAST_CHANCE = 1e-6
 
@@ -48,7 +49,7 @@ def fit_distribution(
     noise = (np.square(steps[test.level] - scores).sum() + 1) / (scores.size + 1)
     prior = np.zeros((levels.size, len(traits)))
     prior[:, 0], prior[:, 2] = steps / noise, -(steps**2) / (2 * noise)
-    by_level, shared = _regress(test.level, traits, habits, prior)
+    by_level, shared = _regress(test.level, steps, traits, habits, prior)
     users, items = (
         weights @ own_traits + np.tensordot(common, own_habits, 1)
         for weights, common, (own_traits, own_habits) in zip(
@@ -69,11 +70,13 @@ def _profile(seen: Observed, steps: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     shares = (counts + PRIOR_RATINGS * usual) / (counts.sum(axis=0) + PRIOR_RATINGS)
     mean = steps @ shares
     variance = steps**2 @ shares - mean**2
-    return np.stack([seen.doubt, mean, variance - 1]), np.stack([np.log(shares / usual), shares - usual])
+    # Few ratings tell of a node, as one that few chose. None at all may only mean that it is new.
+    doubt = np.where(seen.counts > 0, seen.doubt, seen.doubt[seen.row].mean())
+    return np.stack([doubt, mean, variance - 1]), np.stack([np.log(shares / usual), shares - usual])
 
 
 def _regress(
-    level: np.ndarray, traits: np.ndarray, habits: np.ndarray, prior: np.ndarray
+    level: np.ndarray, steps: np.ndarray, traits: np.ndarray, habits: np.ndarray, prior: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     truth = np.arange(len(prior))[:, None] == level
     start, flat_habits = np.r_[prior.ravel(), np.zeros(len(habits))], habits.reshape(len(habits), -1)
@@ -87,8 +90,16 @@ def _regress(
         logits -= logits.max(axis=0)
         odds = np.exp(logits)
         total, moved = odds.sum(axis=0), weights - start
-        excess = odds / total - truth
-        value = np.log(total).sum() - (logits * truth).sum() + PENALTY * moved @ moved / 2
+        chances = odds / total
+        mean = steps @ chances
+        error = mean - steps[level]
+        excess = chances - truth + 2 * MEAN_WEIGHT * error * chances * (steps[:, None] - mean)
+        value = (
+            np.log(total).sum()
+            - (logits * truth).sum()
+            + MEAN_WEIGHT * error @ error
+            + PENALTY * moved @ moved / 2
+        )
         slope = np.r_[(excess @ traits.T).ravel(), flat_habits @ excess.ravel()] + PENALTY * moved
         return value / level.size, slope / level.size
 

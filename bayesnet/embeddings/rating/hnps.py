@@ -15,13 +15,13 @@ from bayesnet.data.ratings import Ratings
 from bayesnet.embeddings.rating.base import cross_fit_base, fit_base
 from bayesnet.embeddings.rating.descent import Descent
 from bayesnet.embeddings.rating.distribution import fit_distribution
-from bayesnet.embeddings.rating.gibbs import Chain
 from bayesnet.embeddings.rating.metapath2vec import embed_metapaths
 from bayesnet.embeddings.rating.neighbours import Neighbours, check_paths
 from bayesnet.embeddings.rating.observed import Observed, Product, draw_folds
 from bayesnet.embeddings.rating.predictor import Gated, ItemFeedback, Parts, Predictor, UserFeedback
 from bayesnet.embeddings.rating.regression import Design
 from bayesnet.embeddings.rating.similarity import Agreement, PathCount
+from bayesnet.embeddings.rating.variational import Factorisation, expected_biases
 
 if TYPE_CHECKING:
     from bayesnet.embeddings.rating.methods import HNPS
@@ -35,7 +35,7 @@ def fit_hnps(model: "HNPS", ratings: Ratings, random: np.random.Generator, progr
         (model.explicit, fit.find_neighbours),
         (model.implicit, fit.walk),
         (model.explicit or model.implicit, fit.train_feedback),
-        (model.rank > 0, fit.sample_factors),
+        (model.rank > 0, fit.factorise),
     ]
     for stage in tqdm(
         [stage for wanted, stage in stages if wanted], "HNPS", leave=False, disable=not progress
@@ -75,36 +75,43 @@ class _Fit:
     def train_feedback(self) -> None:
         model, seen, spread, held = self.model, self.seen, self.seen.spread, self.seen.where(self.held)
         design = Design(fused=model.dimensions * model.implicit, explicit=model.explicit)
-        target = seen._replace(value=(seen.value - self.base_without) / spread)
-        made = Descent(design, target, self.random, self.vectors, self.feedback / spread).stop_early(
-            self.held
+        of_users, of_items = self._expected_biases()
+        target = (seen.value - self.base_without) / spread - of_users[seen.row] - of_items[seen.column]
+        descent = Descent(
+            design, seen._replace(value=target), self.random, self.vectors, self.feedback / spread
         )
+        made = descent.stop_early(self.held)
         if model.explicit:
             self.parts["similar_users"] = UserFeedback(self.neighbours[0], made.user_alpha)
             self.parts["similar_items"] = ItemFeedback(self.neighbours[1], made.item_alpha)
             self.validated["similar_users"] = made.user_alpha[held.row] * self.feedback[self.held, 0]
             self.validated["similar_items"] = made.item_alpha[held.column] * self.feedback[self.held, 1]
         if model.implicit:
-            implicit = self.parts["implicit"] = Product(spread * made.users, made.items)
+            implicit = (
+                Product(made.users, made.items).plus(Product.of_biases(of_users, of_items)).scaled(spread)
+            )
+            self.parts["implicit"] = implicit
             self.validated["implicit"] = implicit.at(held.row, held.column)
             self.embedding = Product(made.user_fused, made.item_fused)
 
-    def sample_factors(self) -> None:
+    def _expected_biases(self) -> tuple[np.ndarray, np.ndarray]:
+        """What the metapaths add to the base, as far as it lacks ratings. Factors do this for themselves."""
+        model, seen = self.model, self.seen
+        if model.rank or not model.implicit:
+            return np.zeros(seen.shape[0]), np.zeros(seen.shape[1])
+        of_users, of_items = expected_biases(seen, self.held, self.vectors, self.random)
+        users, items = (side.counts == 0 if model.published else side.doubt for side in (seen, seen.T))
+        return users * of_users, items * of_items
+
+    def factorise(self) -> None:
         """The factors predict the whole rating, so their part is what they add to the base."""
         seen, held = self.seen, self.seen.where(self.held)
-        mean, spread = float(seen.value.mean()), seen.spread
-        standard, chain = (
-            seen._replace(value=(seen.value - mean) / spread),
-            Chain(self.model.rank, self.vectors, self.random),
-        )
-        before = chain.run(standard.where(~self.held), warmup=20, blocks=2).scaled(spread)
+        mean, spread, standard = float(seen.value.mean()), seen.spread, seen.standard()
+        factors = Factorisation(seen, self.model.rank, self.vectors, self.random)
+        before = factors.fit(standard.where(~self.held), sweeps=20, ridge_sweeps=8).scaled(spread)
         self.validated["factors"] = mean + before.at(held.row, held.column) - self.validated["base"]
-        after = chain.run(standard, warmup=3, blocks=4).scaled(spread)
-        less_base = np.array([mean, 0]) - self.base.users
-        self.parts["factors"] = Product(
-            np.hstack([after.users, less_base], dtype=np.float32),
-            np.hstack([after.items, self.base.items], dtype=np.float32),
-        )
+        after = factors.fit(standard, sweeps=5).scaled(spread)
+        self.parts["factors"] = after.plus(self.base._replace(users=[mean, 0] - self.base.users))
 
     def predictor(self) -> Predictor:
         calibrated = len(self.parts) > 1 and not self.model.published
@@ -115,30 +122,20 @@ class _Fit:
         return Predictor(self.parts, distribution, levels, calibrated, self.embedding)
 
     def _weigh(self) -> None:
-        """Ridge regression on the held ratings, so that a part that does not help is turned down."""
-        seen, names = self.seen, list(self.parts)[1:]
-        terms, prior = [self.validated[name] for name in names], np.ones(len(names))
-        if "factors" in names:
-            # They share the work with the feedback, but know more than it does of a node with few ratings.
-            rest, held = seen.where(~self.held), seen.where(self.held)
-            familiar = (1 - rest.doubt[held.row]) * (1 - rest.T.doubt[held.column])
-            terms.append(familiar * terms[-1])
-            prior = np.r_[prior[:-1] / 2, 1, -0.5 * (len(names) > 1)]
-        design = np.column_stack(terms) / seen.spread
-        errors = (seen.value[self.held] - self.validated["base"]) / seen.spread - design @ prior
-        weights = prior + np.linalg.solve(
-            design.T @ design + WEIGHT_PENALTY * np.eye(prior.size), design.T @ errors
-        )
-        self.validated = {"base": self.validated["base"], "rest": seen.spread * design @ weights}
-        for name, weight in zip(names, weights.tolist(), strict=False):
-            part = self.parts[name]
-            if name == "factors" and isinstance(part, Product):
-                gate = Product(
-                    np.column_stack([np.full(seen.shape[0], weight), weights[-1] * (1 - seen.doubt)]),
-                    np.column_stack([np.ones(seen.shape[1]), 1 - seen.T.doubt]),
-                )
-                self.parts[name] = Gated(part, gate)
-            elif isinstance(part, Product):
-                self.parts[name] = part.scaled(weight)
-            elif isinstance(part, UserFeedback | ItemFeedback):
-                self.parts[name] = part._replace(alpha=weight * part.alpha)
+        """Weigh each part by the held ratings, so that one that does not help is turned down."""
+        seen, base, rest = self.seen, self.validated.pop("base"), self.seen.where(~self.held)
+        familiar = (1 - rest.doubt[seen.row[self.held]]) * (1 - rest.T.doubt[seen.column[self.held]])
+        # A weight is a + b * familiar. Factors share the work with the feedback, but know more of a new node.
+        shared = self.model.rank and len(self.validated) > 1
+        prior = [
+            (1, 0) if not shared else (1, -0.5) if name == "factors" else (0, 0.6) for name in self.validated
+        ]
+        terms = np.column_stack([part * by for part in self.validated.values() for by in (1, familiar)])
+        ridge = terms.T @ terms + WEIGHT_PENALTY * seen.spread**2 * np.eye(terms.shape[1])
+        errors = seen.value[self.held] - base - terms @ np.ravel(prior)
+        weights = np.ravel(prior) + np.linalg.solve(ridge, terms.T @ errors)
+        users, items = (np.column_stack([np.ones(side.shape[0]), 1 - side.doubt]) for side in (seen, seen.T))
+        for name, weight in zip(self.validated, weights.reshape(-1, 2), strict=True):
+            gate = Product((weight * users).astype(np.float32), items.astype(np.float32))
+            self.parts[name] = Gated(self.parts[name], gate)
+        self.validated = {"base": base, "rest": terms @ weights}

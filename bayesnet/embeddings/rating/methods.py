@@ -16,7 +16,7 @@ from bayesnet.memory import check_memory
 from bayesnet.method import Method
 
 MAX_DIMENSIONS = 500
-MAX_FACTORS = 100  # a Gibbs sweep grows with their square
+MAX_FACTORS = 100  # a sweep's time and memory grow with their square
 
 
 class RatingMethod(Method):
@@ -85,7 +85,7 @@ class HNPS(MetapathMethod):
         base: False puts the global mean in place of the base value.
         explicit: Whether users and items that agree in their ratings give feedback.
         implicit: Whether metapath vectors do.
-        factors: The number of Gibbs-sampled factors. Unset, 10 with implicit feedback and 0 without.
+        factors: The number of Bayesian low-rank factors. Unset, 10 with implicit feedback and 0 without.
         metapaths: Such as `["user-item-genre-item-user"]`. Unset, they are derived from the relations.
         published: The paper's form: plain means, raw path counts, no factors and no calibration.
     """

@@ -46,6 +46,9 @@ class Observed(NamedTuple):
         """The unit in which settings hold for any rating scale."""
         return float(self.value.std()) if np.ptp(self.value) else 1.0
 
+    def standard(self) -> "Observed":
+        return self._replace(value=(self.value - self.value.mean()) / self.spread)
+
     def where(self, kept: np.ndarray) -> "Observed":
         return Observed(self.row[kept], self.column[kept], self.value[kept], self.level[kept], self.shape)
 
@@ -73,6 +76,19 @@ class Product(NamedTuple):
     def across(self, users: np.ndarray) -> np.ndarray:
         """(users, all items)."""
         return self.users[users] @ self.items.T
+
+    @classmethod
+    def of_biases(cls, users: np.ndarray, items: np.ndarray) -> Self:
+        return cls(
+            np.column_stack([users, np.ones_like(users)]), np.column_stack([np.ones_like(items), items])
+        )
+
+    def plus(self, other: "Product") -> "Product":
+        sides = zip(self, other, strict=True)
+        return Product(*(np.ascontiguousarray(np.hstack(side), np.float32) for side in sides))
+
+    def only(self, columns: slice) -> "Product":
+        return Product(self.users[:, columns].copy(), self.items[:, columns].copy())
 
     def scaled(self, factor: float) -> "Product":
         return Product(factor * self.users, self.items)

@@ -32,19 +32,20 @@ class ItemFeedback(NamedTuple):
 
 
 class Gated(NamedTuple):
-    """A product whose weight differs from pair to pair."""
+    """A part whose weight can differ from pair to pair."""
 
-    product: Product
+    part: "Part"
     weight: Product
 
     def at(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
-        return self.weight.at(users, items) * self.product.at(users, items)
+        return self.weight.at(users, items) * self.part.at(users, items)
 
     def across(self, users: np.ndarray) -> np.ndarray:
-        return self.weight.across(users) * self.product.across(users)
+        return self.weight.across(users) * self.part.across(users)
 
 
-Parts = dict[str, Product | Gated | UserFeedback | ItemFeedback]
+Part = Product | Gated | UserFeedback | ItemFeedback
+Parts = dict[str, Part]
 
 
 class Forecast(NamedTuple):
@@ -76,7 +77,9 @@ class Predictor(NamedTuple):
 
     def ranks(self, users: np.ndarray) -> np.ndarray:
         """(users, all items), in the order of the predictions. Of those clipped alike, the higher score leads."""
-        score = sum(part.across(users).astype(np.float32, copy=False) for part in self.parts.values())
+        score = np.zeros((users.size, self.distribution.items.shape[1]), np.float32)
+        for part in self.parts.values():
+            score += part.across(users)
         if self.calibrated:
             items = np.arange(score.shape[1])
             for row, user in zip(score, users, strict=True):  # a row at a time stays in the processor's cache

@@ -1,10 +1,10 @@
 """The one trained predictor, of which PMF, SVD++, HERec and the feedback of HNPS are settings.
 
     b_u + b_m + (p_u + sum_{j rated by u} y_j / sqrt(n_u)) . q_m      biases, factors, history
-      + beta_u . e_m + beta_m . e_u + e_u C e_m + d_u s . e_u + d_m t . e_m      fused metapath vectors
+      + beta_u . e_m + beta_m . e_u + e_u C e_m                       fused metapath vectors
       + alpha_u X_u(m) + alpha_m X_m(u)                                 explicit feedback
 
-`e` is the personalised non-linear fusion, and `d` a node's doubt: C, s and t speak for nodes without ratings.
+`e` is the personalised non-linear fusion. C is shared, so it speaks for nodes without ratings too.
 """
 
 from typing import Any, NamedTuple
@@ -12,7 +12,9 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
+from jax.typing import ArrayLike
 
+Array = jax.Array | np.ndarray
 Parameters = dict[str, Any]
 
 # The precision of each of a node's own parameters, as (constant, for each of its ratings), in ratings' worth.
@@ -38,23 +40,22 @@ class Design(NamedTuple):
 class Side(NamedTuple):
     """What is known of the users, or of the items."""
 
-    counts: jax.Array  # (nodes,)
-    doubt: jax.Array  # (nodes,)
-    vectors: jax.Array  # (paths, nodes, width)
+    counts: Array  # (nodes,)
+    vectors: Array  # (paths, nodes, width)
 
 
 class Context(NamedTuple):
     users: Side
     items: Side
     history: Any  # (user, item, weight) of each rating
-    noise: jax.Array  # weighs the penalties: the errors' variance, times a batch's share of the ratings
+    noise: ArrayLike  # weighs the penalties: the errors' variance, times a batch's share of the ratings
 
 
 class Batch(NamedTuple):
-    user: jax.Array
-    item: jax.Array
-    target: jax.Array
-    feedback: jax.Array  # (ratings, 2)
+    user: Array
+    item: Array
+    target: Array
+    feedback: Array  # (ratings, 2)
 
 
 class Tables(NamedTuple):
@@ -80,7 +81,6 @@ def initial_parameters(design: Design, context: Context, random: np.random.Gener
             "alpha": np.array(0.5),
             "matrix": random.normal(0, 1.5 / np.sqrt(width), (paths, width, design.fused)),
             "offset": np.zeros((paths, 1, design.fused)),
-            "prior": np.zeros((design.fused, 1)),
         }
 
     parameters = {"users": side(context.users), "items": side(context.items)}
@@ -89,7 +89,7 @@ def initial_parameters(design: Design, context: Context, random: np.random.Gener
     return jax.tree.map(np.float32, parameters | {"cross": np.zeros((design.fused,) * 2)})
 
 
-def fuse(parameters: Parameters, vectors: jax.Array) -> jax.Array:
+def fuse(parameters: Parameters, vectors: Array) -> jax.Array:
     """e = sigmoid(sum_P w_P sigmoid(M_P x_P + b_P)), with w personal to the node."""
     inner = jax.nn.sigmoid(vectors @ parameters["matrix"] + parameters["offset"])
     weight = 1 / max(len(vectors), 1) + parameters["own"]["preference"].T
@@ -120,7 +120,7 @@ def _side(design: Design, parameters: Parameters, known: Side) -> tuple[jax.Arra
     # Two sigmoids leave little variation. Centring and scaling e only changes the units of beta.
     fused = fuse(parameters, known.vectors)
     fused = 8 * (fused - fused.mean(axis=0))
-    bias = design.biases * parameters["own"]["bias"] + known.doubt[:, None] * (fused @ parameters["prior"])
+    bias = design.biases * parameters["own"]["bias"]
     return bias, design.explicit * (parameters["alpha"] + parameters["own"]["alpha"][:, 0]), fused
 
 
@@ -137,7 +137,7 @@ def loss(design: Design, parameters: Parameters, batch: Batch, context: Context)
     errors = batch.target - predict(tables(design, parameters, context), batch)
     penalty = SHARED_PENALTY * jnp.square(parameters["cross"]).sum()
     for side, known in ((parameters["users"], context.users), (parameters["items"], context.items)):
-        penalty += SHARED_PENALTY * jnp.square(side["prior"]).sum() + jnp.square(side["matrix"]).sum()
+        penalty += jnp.square(side["matrix"]).sum()
         for name, values in side["own"].items():
             constant, each = PENALTIES[name]
             penalty += ((constant + each * known.counts)[:, None] * jnp.square(values)).sum()

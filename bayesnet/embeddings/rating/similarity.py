@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from bayesnet.embeddings.rating.observed import PRIOR_RATINGS, Observed
+from bayesnet.embeddings.rating.observed import Observed
 
 Factors = list[tuple[csr_array, csr_array]]  # each sum over paths is the product of two sparse matrices
 
@@ -25,20 +25,22 @@ class PathCount(NamedTuple):
 class Agreement(NamedTuple):
     """The share of all paths that keep to one level, shrunk and sharpened. Counts favour heavy raters."""
 
-    damping: float = 0.02
+    damping: float = 0.07
+    shrinkage: float = 15
 
     def factors(self, seen: Observed) -> Factors:
         rated = seen.matrix()
         return [_along_one_level(seen), (rated, rated.T.tocsr())]
 
     def weight(self, same: np.ndarray, both: np.ndarray) -> np.ndarray:
-        return np.square(np.square(same / (both + PRIOR_RATINGS)))
+        share = same / (both + self.shrinkage)
+        return share * share * share
 
 
 class Correlation(NamedTuple):
     """The shrunk correlation of the values, where it is positive, squared."""
 
-    damping: float = 0.003
+    damping: float = 0.01
     shrinkage: float = 100
 
     def factors(self, seen: Observed) -> Factors:
