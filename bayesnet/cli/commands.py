@@ -62,7 +62,7 @@ def fit(
     data = reading.read(files, [chosen])
     with result_folder(out, [*files, *filter(None, [reading.nodes, sampling.checkpoint])]) as folder:
         if isinstance(chosen, WithChosenCommunities):
-            chosen = chosen.on(as_network(data), sampling.seed or 0)
+            chosen = chosen.choose(as_network(data), sampling.seed or 0)
             notify(
                 f"Network cross-validation chose {chosen.communities} communities. --communities sets them."
             )

@@ -12,7 +12,7 @@ from cyclopts import Parameter
 import bayesnet as bn
 from bayesnet.cli.reading import flag, given_flags
 from bayesnet.errors import InputError
-from bayesnet.method import Settings
+from bayesnet.evaluation.candidates import is_model
 
 COVARIATES = ("covariates", "sender", "receiver", "same", "difference", "pair")
 NAMES = {name.lower(): name for name in dir(bn) if name[0].isupper()}  # known without importing any
@@ -114,11 +114,14 @@ def describe(kind: type) -> str:
         for name, field in _settings(kind).items()
         if name != "priors"
     )
-    return f"{(kind.__doc__ or '').strip().splitlines()[0]}\n    {', '.join(settings)}"
+    return f"{(kind.__doc__ or '').strip().splitlines()[0]}\n    {', '.join(settings) or 'no settings'}"
 
 
 def _is_model(kind: Any) -> bool:
-    return isinstance(kind, type) and issubclass(kind, Settings) and kind is not bn.Priors
+    """A model that flags can describe, as one made of terms is not."""
+    return is_model(kind) and all(
+        field.default is not MISSING or name == "communities" for name, field in _settings(kind).items()
+    )
 
 
 def _settings(kind: Any) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, is_dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -39,6 +39,11 @@ class Lengths(Settings):
         return fit_model(data, model, seed=seed, progress=progress, **lengths)
 
 
+def is_model(kind: Any) -> bool:
+    """Whether instances of this class are trained, sampled, or become a model that is."""
+    return isinstance(kind, type) and any(hasattr(kind, verb) for verb in ("train", "bind", "choose"))
+
+
 def named(models: Any) -> dict[str, Any]:
     """A list of models under their reprs, or a dict of them under its own keys."""
     if isinstance(models, str) or not isinstance(models, Iterable):
@@ -50,11 +55,7 @@ def named(models: Any) -> dict[str, Any]:
         raise InputError("There are no models. Give one or more, such as [bn.Auto(), bn.SBM(3)].")
     found, seen = {}, Counter[str]()
     for key, model in pairs:
-        if (
-            isinstance(model, type)
-            or not is_dataclass(model)
-            or not (isinstance(model, Settings) or hasattr(model, "expand"))
-        ):
+        if not is_model(type(model)):
             raise InputError(
                 "Each must be a model with its settings, such as bn.NESBM(3), and not yet fitted. "
                 f"One is {repr(model).splitlines()[0]}."

@@ -70,6 +70,6 @@ class WithChosenCommunities(Settings):
 
     model: Any
 
-    def on(self, net: Network, seed: int) -> Any:
+    def choose(self, net: Network, seed: int) -> Any:
         selection = Selection(*validate_blocks(net, usual_communities(net), None, None, seed), BY_BLOCKS)
         return replace(self.model, communities=selection.best["communities"])

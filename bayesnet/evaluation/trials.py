@@ -53,7 +53,7 @@ class Design:
         if not split.test.sources.size:
             raise InputError("The fold holds no observed pair. Use fewer folds.")
         if isinstance(model, WithChosenCommunities):
-            model = model.on(split.train, self.seed)
+            model = model.choose(split.train, self.seed)
         fit = self.lengths.fit(split.train, model, self.seed)
         scores = _pair_scores(fit, split)
         found = getattr(fit, "communities", None)

@@ -83,11 +83,11 @@ def main() -> None:
     runs.mkdir(parents=True, exist_ok=True)
 
     trade = bn.read(flags.world_trade)
-    simulated = simulations(flags.repeats, runs, lengths)
     design = {"repeats": flags.trade_repeats, "checkpoint": runs / "world_trade.json"}
     comparison = bn.compare(trade, trade_models(), workers=1, progress=False, **design, **lengths)
     continents = continent_nmi(trade, flags.trade_repeats, runs, lengths)
     selection = bn.select(trade, communities=range(1, 11))
+    simulated = simulations(flags.repeats, runs, lengths)
     pages.write(flags.docs, simulated, comparison, continents, selection)
 
 
