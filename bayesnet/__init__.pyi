@@ -28,7 +28,10 @@ from .embeddings.walk.methods import Node2Vec as Node2Vec
 from .errors import ConvergenceWarning as ConvergenceWarning
 from .errors import DataNotice as DataNotice
 from .errors import InputError as InputError
+from .evaluation.classification import node_classification as node_classification
 from .evaluation.comparison import compare as compare
+from .evaluation.link_prediction import link_prediction as link_prediction
+from .evaluation.ranking import evaluate_links as evaluate_links
 from .evaluation.selection import select as select
 from .evaluation.stacking import Stack as Stack
 from .fitting import fit as fit

@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 from bayesnet.checkpoint import Checkpoint
+from bayesnet.crew import Crew
 from bayesnet.data import Network
 from bayesnet.diagnostics.verdict import Check, Verdict, judge, label_checks
 from bayesnet.errors import ConvergenceWarning, InputError
-from bayesnet.inference.crew import Crew
 from bayesnet.inference.locality import check_locality
 from bayesnet.inference.plan import MOST_DRAWS, Effort, Plan
 from bayesnet.inference.run import Run

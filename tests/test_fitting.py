@@ -13,10 +13,11 @@ from sklearn.metrics import adjusted_rand_score
 
 import bayesnet as bn
 from bayesnet import compiling
-from bayesnet.inference.crew import Crew
+from bayesnet.crew import Crew
+from bayesnet.inference.finds import Finds
 from bayesnet.inference.run import Run
 from bayesnet.inference.search import Search
-from tests.fits import MODEL, NAMES, SIZE, TRUTH, planted, short_fit
+from tests.fits import MODEL, NAMES, SIZE, TRUTH, default_fit, planted, short_fit
 
 
 @pytest.mark.parametrize(
@@ -135,9 +136,15 @@ def test_odd_networks_give_finite_results(graph, model):
     assert "nan" not in fit.summary()
 
 
+def test_nothing_is_spent_on_tempering_where_there_is_one_mode():
+    assert default_fit().converged
+    assert default_fit().effort.rungs == 1
+
+
 def test_a_ladder_that_never_turned_over_is_not_converged(monkeypatch):
     monkeypatch.setattr(Run, "_ladder_size", lambda _: 30)
     monkeypatch.setattr(Search, "scout", lambda search, scout=Search.scout: scout(search) or True)
+    monkeypatch.setattr(Finds, "contested", True)
     fit = short_fit(planted(), warmup=10, draws=10)
     assert fit.effort.rungs == 30
     assert not fit.diagnostics.loc["least number of states that came down a ladder", "passed"]

@@ -1,43 +1,24 @@
-"""A quick look at one model's posterior under each of several numbers of communities, on one compiled sweep."""
+"""How well a model does with some number of communities, from a short run on a sweep compiled for more.
 
-from collections.abc import Sequence
+The score is the mean log-likelihood at the search's power, near a half. That charges about one nat for each
+effective parameter, as an estimate of the log score of unseen pairs does, and chains mix there far sooner.
+"""
 
 import numpy as np
 
-from bayesnet.inference.chain import Chain
-from bayesnet.inference.crew import Crew
-from bayesnet.inference.kept import Kept
-from bayesnet.inference.likelihood import Data
-from bayesnet.inference.plan import Plan, search_allowance
+from bayesnet.inference.finds import LEARNING_RATE
 from bayesnet.inference.replicas import Engine
-from bayesnet.inference.search import Search
+from bayesnet.inference.search import POWER, Search
 from bayesnet.inference.starts import Partitions
-from bayesnet.inference.target import Target
-from bayesnet.models.draws import Draws
-from bayesnet.models.pairs import Ties
+from bayesnet.inference.sweep import EXPLORING_LENGTH
 
-SEARCH_SWEEPS, LEAST_SEARCH_SWEEPS = 2400, 240
+MOST_SWEEPS, LEAST_SWEEPS = 1800, 180
 
 
-def glance(target: Target, ties: Ties, counts: Sequence[int], plan: Plan, crew: Crew) -> list[Draws]:
-    """One short chain from the best mode found, for each count up to the target's own."""
-    data = Data.of(ties)
-    allowance = int(
-        np.clip(
-            search_allowance(target, plan) // (2 if plan.hurried else 8), LEAST_SEARCH_SWEEPS, SEARCH_SWEEPS
-        )
-    )
-    draws = 64 if allowance < SEARCH_SWEEPS / 2 else 192
-
-    def look(count: int) -> Draws:
-        engine = Engine(
-            plan.sampler, target, data, count, np.random.default_rng([plan.seed, count]), crew.report
-        )
-        chain, kept = Chain(engine, Search(engine, Partitions(ties, count), allowance)), Kept()
-        if chain.search.scout() and chain.search.can_continue:
-            chain.search.evolve()
-        chain.warm_up(1, draws // 4)
-        kept.add([chain.ladder.sample(draws)])
-        return kept.draws(target)
-
-    return crew.map(look, counts)
+def glance(engine: Engine, partitions: Partitions, allowance: int) -> float:
+    """The score of the best mode found in about `allowance` sweeps."""
+    sweeps = int(np.clip(allowance, LEAST_SWEEPS, MOST_SWEEPS))
+    search = Search(engine, partitions, sweeps)
+    leader = search.leader(rounds=4 if search.finds.labelled else 0)
+    trace = engine.run(leader, sweeps // 4, POWER, EXPLORING_LENGTH, LEARNING_RATE / 2).state.log_likelihood
+    return float(np.nan_to_num(trace[trace.size // 5 :].mean(), nan=-np.inf))

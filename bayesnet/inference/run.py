@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from bayesnet.crew import Crew
 from bayesnet.inference.chain import Chain
-from bayesnet.inference.crew import Crew
 from bayesnet.inference.finds import SAME_MODE, distance
 from bayesnet.inference.kept import Kept
 from bayesnet.inference.likelihood import Data
@@ -29,7 +29,7 @@ from bayesnet.inference.tempering import rungs_needed
 from bayesnet.models.draws import Draws
 from bayesnet.models.pairs import Ties
 
-FIRST_ITERATIONS, GROWTH = 600, 1.5
+LEAST_ITERATIONS, FIRST_ITERATIONS, GROWTH = 100, 600, 1.5
 LEAST_EPOCHS = 3
 PLAIN_ITERATIONS = 6000  # about half the least that a ladder costs
 LEAST_LADDER_ITERATIONS = 1500  # a ladder that cannot run this long is worse than none
@@ -89,7 +89,7 @@ class Run:
         if draws is None:
             self._cap = self._sweeps() // len(self._chains) + sweep_cap(self._target)
         if self.kept.iterations:
-            missing = 0 if draws is None else draws - self.kept.count
+            missing = (draws or max(self.kept.count, LEAST_ITERATIONS)) - self.kept.count
             self._until, self._step = self.kept.iterations + missing * self.kept.stride, "sample"
         elif draws is not None:
             self._until = draws
@@ -165,7 +165,7 @@ class Run:
         self._crew.announce("Warming up", len(self._chains) * rungs * iterations)
         self._crew.map(lambda chain: chain.warm_up(rungs, iterations), self._chains)
         self._rungs, self.kept = rungs, Kept()
-        self._until = self._wanted or min(FIRST_ITERATIONS, max(100, self._room() // 2))
+        self._until = self._wanted or min(FIRST_ITERATIONS, max(LEAST_ITERATIONS, self._room() // 2))
         return "sample"
 
     def _bests_differ(self) -> bool:

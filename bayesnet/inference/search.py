@@ -78,20 +78,26 @@ class Search:
             replicas = parent.replica
             if self.epochs % 3 == 2:
                 known = [find for find in known if distance(find.profile, parent.profile) > SAME_MODE]
-        for done in range(
-            int(np.clip(0.7 * self._allowance // (self._population * ROUND_SWEEPS), 1, EPOCH_ROUNDS))
-        ):
-            order = np.arange(replicas.size) if fitness is None else self._fittest(replicas, fitness, known)
-            elders = order[: max(1, self._population // 3)]
-            young = np.arange(self._population) >= elders.size
-            replicas, latest = self._round(self._breed(replicas, elders), young)
-            if done > 1 and fitness is not None:  # by now the elders are used to this power
-                latest[~young] = 0.6 * latest[~young] + 0.4 * fitness[elders]
-            fitness = latest
-        fittest = replicas.take(self._fittest(replicas, latest, known)[:1])
+        rounds = int(np.clip(0.7 * self._allowance // (self._population * ROUND_SWEEPS), 1, EPOCH_ROUNDS))
+        fittest = self._select(replicas, fitness, known, rounds)
         self._latest = deepcopy(self.finds.add(fittest, POWER))
         self.epochs += 1
         self._allowance -= self._engine.sweeps - before
+
+    def leader(self, rounds: int) -> Replicas:
+        """The fittest of a fresh population after a few rounds, still at the search's power."""
+        return self._select(*self._fresh(), [], rounds)
+
+    def _select(self, replicas: Replicas, fitness: Any, avoided: list[Find], rounds: int) -> Replicas:
+        for done in range(rounds):
+            order = np.arange(replicas.size) if fitness is None else self._fittest(replicas, fitness, avoided)
+            elders = order[: max(1, self._population // 3)]
+            young = np.arange(self._population) >= elders.size
+            replicas, latest = self._round(self._breed(replicas, elders), young)
+            if done > 1:  # by now the elders are used to this power
+                latest[~young] = 0.6 * latest[~young] + 0.4 * fitness[elders]
+            fitness = latest
+        return replicas.take(self._fittest(replicas, fitness, avoided)[:1])
 
     def _breed(self, replicas: Replicas, elders: np.ndarray) -> Replicas:
         """The elders, then jolted copies of them, mostly of the first."""

@@ -2,8 +2,8 @@
 
 import jax
 
+from bayesnet.crew import Crew
 from bayesnet.inference.batch import Sampler
-from bayesnet.inference.crew import Crew
 from bayesnet.inference.likelihood import Data
 from bayesnet.inference.plan import Plan
 from bayesnet.inference.published.between_move import move_between

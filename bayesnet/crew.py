@@ -1,4 +1,4 @@
-"""Chains on threads: compiled sweeps release the GIL, so they use every core with no set-up."""
+"""Work on threads: compiled code releases the GIL, so it uses every core with no set-up."""
 
 import threading
 from collections.abc import Callable, Iterable
@@ -21,10 +21,10 @@ class Stopped(Exception):
 class Crew:
     """Worker threads, the progress bar that they feed, and the flag that stops them."""
 
-    def __init__(self, progress: bool) -> None:
+    def __init__(self, progress: bool, unit: str = " sweeps") -> None:
         self._stop = threading.Event()
         self._bar = tqdm(
-            unit=" sweeps",
+            unit=unit,
             unit_scale=True,
             disable=not progress,
             leave=False,
