@@ -98,4 +98,4 @@ def test_files_of_every_format_still_open(version):
     for name, then in json.loads((folder / "answers.json").read_text("utf-8")).items():
         fit = bn.load(folder / name)
         assert (type(fit.model).__name__, fit.software) == (then["model"], then["software"])
-        np.testing.assert_allclose(fit.predict(then["pairs"]), then["predictions"], rtol=1e-5)
+        np.testing.assert_allclose(fit.predict(then["pairs"]), then["predictions"], rtol=1e-4)

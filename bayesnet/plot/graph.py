@@ -1,11 +1,9 @@
 """The network itself, coloured by community."""
 
-import random
 from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba_array
@@ -14,6 +12,7 @@ from bayesnet.data import Network, as_network
 from bayesnet.data.ids import listing
 from bayesnet.errors import InputError
 from bayesnet.plot.labels import name_points
+from bayesnet.plot.layout import layout
 from bayesnet.plot.style import (
     COLOURS,
     GREY,
@@ -26,7 +25,6 @@ from bayesnet.plot.style import (
 from bayesnet.result import LinkResult
 
 MOST_NODES, MOST_TIES_DRAWN, MOST_ARROWS = 20_000, 30_000, 300
-PULL_BETWEEN = 0.25  # of a tie between groups, against 1 within
 
 
 def network(fit: Any, *, colour_by: Hashable = None, ax: Axes | None = None) -> Axes:
@@ -48,7 +46,7 @@ def network(fit: Any, *, colour_by: Hashable = None, ax: Axes | None = None) -> 
         raise InputError(
             f"There is no node attribute {colour_by!r}. Choose from: {listing(net.node_data.columns, 20) or 'none'}."
         )
-    points, degree = _layout(net, labels), degrees(net)
+    points, degree = layout(net, labels), degrees(net)
     areas = point_area(net.n_nodes) * np.clip(0.45 + 0.7 * degree / max(degree.mean(), 1), 0, 8)
     ax = canvas(ax, (5.5, 5.5) if net.n_nodes <= 40 else (7.5, 7.5))
     draw_ties(ax, net, points, labels if colour_by is None else None)
@@ -97,42 +95,3 @@ def _draw_arrowheads(ax: Axes, net: Network, points: np.ndarray) -> None:
     ax.quiver(
         *at.T, *way.T, color=GREY, angles="xy", units="inches", scale=12.5, pivot="mid", zorder=2, **shape
     )
-
-
-def _layout(net: Network, labels: np.ndarray) -> np.ndarray:
-    import igraph
-
-    sources, targets = net.locate(net.edges)
-    group = pd.factorize(labels)[0]
-    pull = np.where(group[sources] == group[targets], 1, PULL_BETWEEN)
-    graph = igraph.Graph(net.n_nodes, np.column_stack([sources, targets]).tolist(), edge_attrs={"pull": pull})
-    part = np.array(graph.connected_components().membership)
-    sizes = np.bincount(part)[part]
-    main = sizes >= min(max(3, net.n_nodes / 100), max(int(sizes.max()), 2))
-    points = np.zeros((net.n_nodes, 2))
-    if main.any():
-        core = graph.induced_subgraph(np.flatnonzero(main).tolist(), "copy_and_delete")
-        igraph.set_random_number_generator(random.Random(0))
-        try:
-            points[main] = _evened(
-                np.array(core.layout_fruchterman_reingold("pull", niter=300, grid=core.vcount() > 2000))
-            )
-        finally:
-            igraph.set_random_number_generator(random)  # igraph's default
-    rest = np.flatnonzero(~main)[np.argsort(part[~main], kind="stable")]
-    across = max(8, int(1.8 * np.sqrt(net.n_nodes)))
-    row, column = np.divmod(np.arange(rest.size), across)
-    step = 2 / across
-    points[rest] = np.column_stack(
-        [(column - (min(rest.size, across) - 1) / 2) * step, points[:, 1].min() - 0.12 - row * step]
-    )
-    return points
-
-
-def _evened(points: np.ndarray) -> np.ndarray:
-    """Widest along x, within the unit disc, with the crowded middle opened and far outliers drawn in."""
-    points = points - np.median(points, axis=0)
-    points = points @ np.linalg.eigh(points.T @ points)[1][:, ::-1]
-    radius = np.maximum(np.linalg.norm(points, axis=1), 1e-9)
-    even = np.sqrt((radius.argsort().argsort() + 0.5) / radius.size)
-    return points * ((0.3 * radius / radius.max() + 0.7 * even) / radius)[:, None]

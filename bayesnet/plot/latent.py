@@ -112,6 +112,6 @@ def _panels(ax: Axes | None, labels: np.ndarray, reach: np.ndarray) -> tuple[Axe
     ax.text(
         left + unit / 2, bottom + 0.02 * across, f"{unit:g}", fontsize=SMALL, c=GREY, ha="center", va="bottom"
     )
-    ax.set_xlim(-1.01 * across, origins[:, 0].max() + 1.01 * across)
-    ax.set_ylim(origins[-1, 1] - 1.01 * up, up + 0.13 * across)
+    ax.update_datalim([(0, up + 0.13 * across)])  # for the titles
+    ax.margins(0.005)
     return ax, origins[panel]

@@ -10,6 +10,7 @@ from bayesnet.data import as_network
 from bayesnet.data.ties import pair_keys
 from bayesnet.errors import InputError
 from bayesnet.evaluation import metrics
+from bayesnet.evaluation.candidates import outcome, tie_probability
 from bayesnet.plot.style import FAINT, SMALL, axes, colour, keep_literal, marker
 from bayesnet.result import LinkResult
 
@@ -57,7 +58,7 @@ def _scored(fit: Any, truth: Any) -> tuple[np.ndarray, np.ndarray]:
     """Whether each pair is tied, and the probability that the fit gives it."""
     if not isinstance(fit, LinkResult):
         raise InputError(f"This figure needs a fit to a network, not a {type(fit).__name__}.")
-    if hasattr(fit, "draws") and fit.draws.model.family.outcome == "real":
+    if outcome(fit) == "real":
         raise InputError(
             f"{fit.model!r} gives every pair a value, and no probability of a tie. Use fit.check()."
         )
@@ -80,7 +81,7 @@ def _scored(fit: Any, truth: Any) -> tuple[np.ndarray, np.ndarray]:
             "No pair of `truth` was hidden from the fit. Fit net.hide(pairs), and give net as truth."
         )
     tied = np.isin(_keys(known, *there), _keys(known, *known.locate(known.edges)))
-    return tied[observed], getattr(fit, "tie_probability", fit.expected)(sources[observed], targets[observed])
+    return tied[observed], tie_probability(fit, sources[observed], targets[observed])
 
 
 def _keys(net: Any, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:

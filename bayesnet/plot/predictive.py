@@ -83,7 +83,7 @@ def _draw_row(ax: Axes, floor: float, drawn: np.ndarray, observed: float, shade:
 
 
 def _write_row(ax: Axes, height: float, observed: str, band: str, shade: str) -> None:
-    for text, offset, ink in (observed, 0, shade), (band, 52, GREY):
+    for text, offset, ink in (observed, 4, shade), (band, 56, GREY):
         ax.annotate(
             text,
             (1.05, height),
@@ -116,9 +116,7 @@ def distribution(check: Any, name: str, *, ax: Axes | None = None) -> Axes:
     ax.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     ax.set_xlabel(name.capitalize(), fontsize=SMALL + 1)
     ax.set_ylabel(f"{COUNTED.get(name, 'Nodes')} with this or more", fontsize=SMALL + 1)
-    ax.legend(
-        frameon=False, fontsize=SMALL - 1, loc="lower left" if ax.get_yscale() == "log" else "upper right"
-    )
+    ax.legend(frameon=False, fontsize=SMALL - 1, loc="best")
     return ax
 
 

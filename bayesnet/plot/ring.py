@@ -26,9 +26,9 @@ def circle(fit: Any, *, ax: Axes | None = None) -> Axes:
     """
     fit = posterior(fit, "circle")
     net, labels = fit.network, fit.communities.to_numpy()
-    directions = planar_positions(fit)[0] @ [1, 1j]
+    angles = np.angle(planar_positions(fit)[0] @ [1, 1j])
     degree = degrees(net)
-    angles = _facing_apart(directions, labels) if has_own_spaces(fit) else np.angle(directions)
+    angles = _facing_apart(angles, labels) if has_own_spaces(fit) else angles
     points = np.column_stack([np.cos(angles), np.sin(angles)])
     ax = canvas(ax, (5.5, 6) if net.n_nodes <= 40 else (7.5, 8))
     ax.add_patch(Circle((0, 0), 1, fill=False, color=FAINT, lw=0.8))
@@ -41,12 +41,18 @@ def circle(fit: Any, *, ax: Axes | None = None) -> Axes:
     return keep_literal(ax)
 
 
-def _facing_apart(directions: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Angles, with each community's mean direction at the middle of a sector as wide as its share of nodes."""
-    _, group, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    sectors = 2 * np.pi * (sizes.cumsum() - sizes / 2) / sizes.sum()
-    means = np.bincount(group, directions.real) + 1j * np.bincount(group, directions.imag)
-    return np.angle(directions) + (sectors - np.angle(means))[group]
+def _facing_apart(angles: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The angles, with each community turned to where it lies least among the larger ones."""
+    turns = np.linspace(0, 2 * np.pi, 90, endpoint=False)
+    nearness = np.cos(turns[:, None] - angles) - 1
+    crowding = np.exp(3 * nearness) + 3 * np.exp(100 * nearness)  # of a side of the circle, and of one spot
+    angles, crowd = angles.copy(), np.zeros(turns.size)
+    for group in np.argsort(-np.bincount(labels), kind="stable"):
+        own = crowding[:, labels == group].sum(1)
+        step = np.argmin([crowd @ np.roll(own, step) for step in range(turns.size)])
+        angles[labels == group] += turns[step]
+        crowd += np.roll(own, step)
+    return angles
 
 
 def spread_angles(angles: np.ndarray, gap: float) -> np.ndarray:
@@ -93,4 +99,4 @@ def _name_around(ax: Axes, angles: np.ndarray, names: list[str], labels: np.ndar
     ends = (
         NAME_RADIUS + (limit - NAME_RADIUS) * LETTER_WIDTH * np.array(list(map(len, names))) / longest
     ) * np.sin(turned)
-    ax.set(xlim=(-limit, limit), ylim=(min(ends.min(), -1.1) - 0.04, max(ends.max(), 1.1) + 0.04))
+    ax.update_datalim([(-limit, min(ends.min(), -1.1) - 0.04), (limit, max(ends.max(), 1.1) + 0.04)])

@@ -64,7 +64,9 @@ def axes(ax: Axes | None, size: tuple[float, float] = (6, 4.5)) -> Axes:
 def canvas(ax: Axes | None, size: tuple[float, float]) -> Axes:
     """Axes for a drawing: equal scales, and no frame."""
     ax = axes(ax, size)
-    ax.set(aspect="equal", xticks=[], yticks=[])
+    ax.set(xticks=[], yticks=[])
+    ax.set_aspect("equal", "datalim")  # axes that shrank would mislead the layout, which then cuts text off
+    ax.margins(0)
     ax.spines[:].set_visible(False)
     return ax
 

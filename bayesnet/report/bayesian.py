@@ -60,7 +60,7 @@ def _term(term: Any, directed: bool) -> str:
         case blocks.Blocks:
             return "a level for their communities (beta within one, eta between two)"
         case blocks.PairedBlocks:
-            return "a level for their communities (beta within one, eta between two), which span both modes"
+            return "a level for their communities (beta within one; between two, their mean beta less a gap)"
         case geometry.Projection:
             product = "Zi · Zj / |Zj|" if directed else "the mean of Zi · Zj / |Zj| and Zi · Zj / |Zi|"
             return f"{product}, for their {space} Z" + (
@@ -109,7 +109,8 @@ def _law(law: Any, sites: dict[str, Any]) -> str:
             )
         else:
             arguments.append(f"{np.ravel(value)[0]:.3g}" if np.unique(value).size == 1 else f"given {name}")
-    return f"{type(law).__name__}({', '.join(arguments)})"
+    name = next(kind.__name__ for kind in type(law).__mro__ if not kind.__name__.startswith("_"))
+    return f"{name}({', '.join(arguments)})"
 
 
 def _run(fit: Posterior) -> str:

@@ -24,6 +24,12 @@ def has_communities(fit: Any) -> bool:
     return getattr(fit, "communities", None) is not None
 
 
+def summary(fit: Any) -> list[Markup]:
+    """A trained or stacked fit in its own words, of which the first paragraph stands out."""
+    headline, _, rest = fit.summary().partition("\n\n")
+    return [verdict(headline, getattr(fit, "converged", None)), *([parts.verbatim(rest)] if rest else [])]
+
+
 def data(source: Any) -> list[Markup]:
     """A network or ratings as they were read."""
     headline, *details = source.summary().splitlines()

@@ -19,8 +19,7 @@ def network_html(net: Any) -> str:
 
 def result_html(fit: Any) -> str:
     if not blocks.is_posterior(fit):
-        headline, _, rest = fit.summary().partition("\n\n")
-        return str(parts.display([verdict(headline), *([parts.verbatim(rest)] if rest else [])]))
+        return str(parts.display(blocks.summary(fit)))
     from bayesnet.describing import fitted
 
     shown = [

@@ -40,6 +40,8 @@ def of_structure(fit: Any) -> list[Markup]:
             " Ties within a community are in its colour, and pull harder." if has_communities(fit) else ""
         )
         shown.append(figure(plot.network, fit, f"The network. Larger markers have more ties.{grouped}"))
+    if hasattr(fit, "embedding"):
+        shown.append(figure(plot.embedding, fit, "The embedding, in its plane of most spread."))
     if not is_posterior(fit):
         return shown
     if "position" in fit.draws.values:

@@ -52,8 +52,8 @@ def cell(value: Any, digits: int = 3) -> str:
     if not isinstance(value, Real):
         return str(value)
     number = float(value)
-    if abs(number) >= 1e9 or 0 < abs(number) < 10**-digits:
-        return f"{number:.1e}"
+    if abs(number) >= 1e9 or abs(number) < 10 ** (1 - digits):
+        return f"{number:.{min(digits, 3)}g}"
     return f"{number:,.0f}" if abs(number) >= 100 else f"{number:.{digits if abs(number) < 10 else 1}f}"
 
 

@@ -61,12 +61,11 @@ def _posterior_sections(fit: Any) -> Sections:
 
 
 def _trained_sections(fit: Any) -> Sections:
-    headline, _, rest = fit.summary().partition("\n\n")
     unjudged = (
         "This kind of fit has no intervals or predictive checks. Judge it on held-out data, with bn.compare."
     )
     sections = {
-        "Summary": [verdict(headline), *([parts.verbatim(rest)] if rest else []), parts.paragraph(unjudged)],
+        "Summary": [*blocks.summary(fit), parts.paragraph(unjudged)],
         "Data": blocks.data(fit.network if hasattr(fit, "network") else fit.ratings),
     }
     if not hasattr(fit, "network"):

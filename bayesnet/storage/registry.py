@@ -7,6 +7,7 @@ import bayesnet
 
 # Public classes are found by their public names. These are the others, each with its module.
 HOMES = {
+    "NeuralResult": "embeddings.neural.result",
     "WalkResult": "embeddings.walk.result",
     "Calibration": "embeddings.calibration",
     "Agreement": "embeddings.rating.similarity",

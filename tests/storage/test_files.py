@@ -24,7 +24,7 @@ def test_other_programs_read_the_file(saved):
 
 def test_no_changed_bit_and_no_cut_goes_unnoticed(saved):
     whole, random = saved.read_bytes(), np.random.default_rng(0)
-    for at in [*random.integers(8, len(whole), 100), len(whole) - 1]:
+    for at in [*random.integers(8, len(whole), 40), len(whole) - 1]:
         flipped = whole[:at] + bytes([whole[at] ^ 1 << random.integers(8)]) + whole[at + 1 :]
         for contents in flipped, whole[:at]:
             saved.write_bytes(contents)

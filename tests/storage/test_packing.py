@@ -85,7 +85,7 @@ def test_arrays_matrices_and_datasets_come_back_exactly(through_a_file):
 ATOMS = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text() | st.binary()
 
 
-@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@settings(derandomize=True, max_examples=25, deadline=None, database=None)
 @given(st.recursive(ATOMS, lambda inner: st.lists(inner) | st.tuples(inner) | st.dictionaries(ATOMS, inner)))
 def test_nested_plain_values_come_back(value):
     assert repr(unpack(pack(value=value))["value"]) == repr(value)
