@@ -29,6 +29,7 @@ class Checkpoint:
             self._read(self._path)
         else:
             self.write()  # a path that cannot be written should fail now
+            self._due = 0.0
 
     def keep(self, **progress: Any) -> None:
         """Remember this, and write it if enough work has been done since the last time."""
@@ -38,9 +39,9 @@ class Checkpoint:
 
     def write(self) -> None:
         if self._path is not None:
-            start = time.monotonic()
+            start = time.thread_time()
             write_groups(self._path, {"checkpoint": pack(marks=self._marks, saved=self.saved)})
-            self._due = time.monotonic() + max(LEAST_PAUSE, WORK_TO_WRITING * (time.monotonic() - start))
+            self._due = time.monotonic() + max(LEAST_PAUSE, WORK_TO_WRITING * (time.thread_time() - start))
 
     def _read(self, path: Path) -> None:
         groups, _ = read_groups(path)

@@ -8,7 +8,7 @@ import numpy as np
 
 from bayesnet.crew import Crew
 from bayesnet.data import Network
-from bayesnet.inference.glance import glance
+from bayesnet.inference.glance import glance, visible_patterns
 from bayesnet.inference.likelihood import Data
 from bayesnet.inference.plan import Plan, search_allowance
 from bayesnet.inference.replicas import Engine
@@ -19,19 +19,19 @@ from bayesnet.models.families import Bernoulli, Family, as_family
 from bayesnet.models.named import LPCM, NESBM, NamedModel
 from bayesnet.sampling import prepare
 
-# Counts of communities are tried a few at a time, on a sweep compiled for the number before them.
-COUNTS = ((6, (1, 2, 3, 4)), (6, (5, 6)), (12, (7, 8)), (12, (9, 10)), (12, (11, 12)), (24, (16, 24)))
+COUNTS = ((1, 2, 3, 4), (5, 6), (7, 8), (9, 10), (11, 12), (14, 16), (20, 24))  # tried a group at a time
+ROOMS = (6, 12, 24)  # a sweep compiled for one of these serves every smaller count
 NODES_A_COMMUNITY = 3  # at the least, on average
-# A spare community gains up to about sqrt(N) nats by chance, which is also how the score's noise grows.
-CHARGE = 1.3
-DIMENSIONS = {NESBM: 2, LPCM: 6}
+# The score flatters NE-SBM, whose labels it charges too little for, and LPCM's chains agree far sooner.
+LEAD_A_NODE = 0.5
+DIMENSIONS = {NESBM: 2, LPCM: 5}
 
 
 @dataclass(frozen=True, repr=False)
 class Auto(Settings):
     """The model that suits the network, with `communities` chosen too if not given.
 
-    It becomes NESBM or, if one space for all nodes describes the ties better than one a community, LPCM.
+    It becomes NESBM if a space for each community describes the ties clearly better than one for all, else LPCM.
     Either is degree-corrected, learns its scales, and has reciprocity where that has a meaning.
     """
 
@@ -49,28 +49,31 @@ class Auto(Settings):
         """The concrete model for this network. Reciprocity would slow the choice, and is added after it."""
         with Crew(progress) as crew:
             crew.announce("Choosing a model")
-            if self.communities is None:
-                count, score = self._best_count(net, plan, crew)
-                kinds, scores = [LPCM], [score]
-            else:
-                count, kinds, scores = self.communities, [NESBM, LPCM], []
-            scores += _scores(net, [(self._model(kind, count), count) for kind in kinds], plan, crew)
+            count, scores = (self.communities, []) if self.communities else self._best_count(net, plan, crew)
+            trials = [(self._model(kind, count), count) for kind in (NESBM, LPCM)]
+            scores += _scores(net, trials[len(scores) :], plan, crew)
+        kind = NESBM if scores[0] - scores[1] > LEAD_A_NODE * net.n_nodes else LPCM
         # Ties that run only from one mode to the other cannot be returned.
         reciprocity = net.directed and net.modes is None and as_family(self.family).outcome == "binary"
-        return self._model(NESBM if scores[0] >= scores[1] else LPCM, count, reciprocity)
+        return self._model(kind, count, reciprocity)
 
-    def _best_count(self, net: Network, plan: Plan, crew: Crew) -> tuple[int, float]:
-        """The number of communities that NE-SBM supports, and its score."""
-        charge = CHARGE * np.sqrt(net.n_nodes)
-        most = min(max(2, net.n_nodes // NODES_A_COMMUNITY), net.n_nodes)
-        scores: dict[int, float] = {}
-        for room, counts in COUNTS:
-            model, wanted = self._model(NESBM, min(room, most)), [count for count in counts if count <= most]
-            scores |= zip(wanted, _scores(net, [(model, count) for count in wanted], plan, crew), strict=True)
+    def _best_count(self, net: Network, plan: Plan, crew: Crew) -> tuple[int, list[float]]:
+        """The number of communities that NE-SBM supports, with its score if that was needed."""
+        _, ties = prepare(net, self._model(NESBM, 1), plan)
+        most = min(max(2, net.n_nodes // NODES_A_COMMUNITY), 1 + visible_patterns(ties, ROOMS[-1]))
+        if most == 1:
+            return 1, []
+        charge, scores = np.sqrt(net.n_nodes), dict[int, float]()
+        for counts in COUNTS:
+            wanted = sorted({min(count, most) for count in counts} - scores.keys())
+            room = min(next(room for room in ROOMS if room >= counts[-1]), net.n_nodes)
+            trials = [(self._model(NESBM, room), count) for count in wanted]
+            scores |= zip(wanted, _scores(net, trials, plan, crew), strict=True)
+            # A spare community can gain about sqrt(N) nats by chance.
             best = max(scores, key=lambda count: scores[count] - charge * count)
-            if not wanted or (wanted[0] > 1 and best < wanted[-1] - 1):
+            if counts[0] > 1 and best < counts[0]:
                 break
-        return best, scores[best]
+        return best, [scores[best]]
 
     def _model(self, kind: Any, communities: int, reciprocity: bool = False) -> NamedModel:
         options = {"reciprocity": reciprocity, "family": self.family, "covariates": self.covariates}

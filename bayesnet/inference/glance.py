@@ -9,8 +9,9 @@ import numpy as np
 from bayesnet.inference.finds import LEARNING_RATE
 from bayesnet.inference.replicas import Engine
 from bayesnet.inference.search import POWER, Search
-from bayesnet.inference.starts import Partitions
+from bayesnet.inference.starts import Partitions, leading_svd
 from bayesnet.inference.sweep import EXPLORING_LENGTH
+from bayesnet.models.pairs import Ties
 
 MOST_SWEEPS, LEAST_SWEEPS = 1800, 180
 
@@ -22,3 +23,17 @@ def glance(engine: Engine, partitions: Partitions, allowance: int) -> float:
     leader = search.leader(rounds=4 if search.finds.labelled else 0)
     trace = engine.run(leader, sweeps // 4, POWER, EXPLORING_LENGTH, LEARNING_RATE / 2).state.log_likelihood
     return float(np.nan_to_num(trace[trace.size // 5 :].mean(), nan=-np.inf))
+
+
+def visible_patterns(ties: Ties, most: int) -> int:
+    """How many patterns, beyond the degrees, stand out of the noise. K communities make at least K - 1.
+
+    These are the singular values of the standardised residuals that lie past the edge of a random matrix's.
+    """
+    outcome, observed = ties.strength.astype(np.float32), ties.observed
+    sent, received = (outcome.sum(axis) / observed.sum(axis).clip(1) for axis in (1, 0))
+    expected = np.outer(sent, received) * (observed.sum() / max(outcome.sum(), 1e-9))
+    expected = expected.clip(1e-6, 0.95).astype(np.float32)
+    residual = observed * (outcome - expected) / np.sqrt(expected * (1 - expected))
+    edge = sum(np.linalg.norm(residual, axis=axis).mean() for axis in (0, 1))
+    return int(min(most - 1, (leading_svd(residual, most)[1] > edge).sum()))

@@ -1,7 +1,9 @@
 """Partitions to start from, and jolts to partitions that have settled. Neither is part of any Markov chain."""
 
+from typing import Any
+
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array, diags_array, issparse
 from scipy.sparse.linalg import svds
 from scipy.spatial.distance import cdist
 
@@ -26,7 +28,7 @@ class Partitions:
             @ adjacency
             @ diags_array((received + received.mean()) ** -0.5)
         )
-        left, values, right = _leading_svd(scaled, 2 * communities)
+        left, values, right = leading_svd(scaled, 2 * communities)
         views = [
             np.hstack([left[:, :rank] * values[:rank], right.T[:, :rank] * values[:rank]])
             for rank in (communities, communities + 2, 2 * communities)
@@ -84,9 +86,9 @@ class Partitions:
         return members[_kmeans(self._view(random)[members], int(random.integers(2, 6)), random) == 0]
 
 
-def _leading_svd(matrix: csr_array, rank: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def leading_svd(matrix: Any, rank: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     if matrix.shape[0] <= max(DENSE_SVD_NODES, 4 * rank):
-        left, values, right = np.linalg.svd(matrix.toarray())
+        left, values, right = np.linalg.svd(matrix.toarray() if issparse(matrix) else matrix)
         return left, values, right
     left, values, right = svds(matrix, rank + 2, random_state=0)
     return left[:, ::-1], values[::-1], right[::-1]
