@@ -11,8 +11,8 @@ from bayesnet.compiling import call
 from bayesnet.data.walks import END, Corpus
 from bayesnet.embeddings.skipgram_step import BATCH, LANES, PLACES, SHIFTS, Batches, Pull, Table, run_batches
 
-RATE = 1.2  # falls linearly to zero
 HEAD_START = 2000  # of Adagrad's sums: rare nodes then take plain small steps, and only hubs are slowed
+MOST_STEP = 0.25  # for all of a node's visits in a batch together, which see one stale vector
 PULLS = 10  # how often a pull is refreshed in one pass
 
 # From the vectors and the share of training that is done, a `Pull`'s force and stiffness.
@@ -21,11 +21,17 @@ Puller = Callable[[np.ndarray, float], tuple[np.ndarray, np.ndarray]]
 
 @dataclass(frozen=True)
 class SkipGram:
-    """word2vec's objective: `window` is its shrinking window, and `negatives` counts for each pair."""
+    """word2vec's objective: `window` is its shrinking window, and `negatives` counts for each pair.
+
+    `rate` falls linearly to zero. With `add_contexts`, a node's vector is joined by its context vector, which
+    is a second estimate of much the same thing, so that noise cancels.
+    """
 
     dimensions: int
     window: int = 10
     negatives: int = 10
+    rate: float = 1.2
+    add_contexts: bool = False
 
     def train(
         self,
@@ -48,6 +54,7 @@ class SkipGram:
         done, next_pull = 0.0, 1 / PULLS
         for part in corpus.parts:
             counts += np.bincount(part.ravel("K") - END, minlength=size + 1)[1:]
+            tables = self._braked(tables, counts)
             most = math.ceil(corpus.n_walks / PULLS) if puller else len(part)
             for nodes, walk, walks in _pieces(part, most, capacity * BATCH):
                 if puller and done >= next_pull - 1e-9:
@@ -59,19 +66,26 @@ class SkipGram:
                     _padded(walk, (capacity * BATCH,), END).reshape(capacity, BATCH),
                     draw_shifts(max(min(self.window, part.shape[1] - 1), 1), capacity, random),
                     _padded(draw_negatives(counts, types, steps, random), (capacity,)),
-                    RATE * (1 - done - share * np.arange(capacity) / steps),
+                    self.rate * (1 - done - share * np.arange(capacity) / steps),
                 )
                 shared = steps, float(self.negatives), _padded(types, shape[:1]), pull
                 tables = call(run_batches, self.window, tables, batches, *shared)
                 done += share
                 report(share)
-        return centred(tables[0].vectors[:size, : self.dimensions], counts > 0)
+        own, context = (table.vectors[:size, : self.dimensions] for table in tables)
+        return centred((own + context) / math.sqrt(2) if self.add_contexts else own, counts > 0)
 
     def table_shape(self, size: int) -> tuple[int, int]:
         """One of a few shapes, so that most networks find their code already compiled."""
         unit = 2 ** max(size.bit_length() - 3, 0)
         rows = next((rows for rows in (2**13, 2**16) if size <= rows), unit * math.ceil(size / unit))
         return rows, LANES * math.ceil(self.dimensions / LANES)
+
+    def _braked(self, tables: Any, counts: np.ndarray) -> Any:
+        """A hub, or any node of a small network, is visited so often in one batch that it would overshoot."""
+        visits = BATCH * counts / max(counts.sum(), 1)
+        least = _padded((self.rate * visits / MOST_STEP) ** 2, tables[0].squares.shape)
+        return tuple(table._replace(squares=np.maximum(table.squares, least)) for table in tables)
 
     def _start(self, size: int, random: np.random.Generator) -> Any:
         shape = self.table_shape(size)

@@ -5,7 +5,7 @@ with the context that far along its walk: shifted arrays, with no list of pairs.
 weighted up. Nodes `PLACES` apart share their negatives; sharing them along a walk loses quality.
 """
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp

@@ -16,6 +16,7 @@ from bayesnet.errors import InputError, check_count, check_positive
 from bayesnet.method import Method
 
 if TYPE_CHECKING:
+    from bayesnet.embeddings.skipgram import SkipGram
     from bayesnet.embeddings.walk.result import WalkResult
 
 LEAST_WALKS_EACH, LEAST_WALKS = 5, 4096  # a small network needs as many updates as a larger one
@@ -87,18 +88,19 @@ class WalkMethod(Method):
             adjacency = abs(adjacency) + abs(adjacency).T
         return adjacency if self.weighted and net.weighted else (adjacency != 0).astype(float)
 
+    def skip_gram(self, width: int) -> "SkipGram":
+        from bayesnet.embeddings.skipgram import SkipGram
+
+        return SkipGram(width, self.window, self.negatives, rate=1.5, add_contexts=True)
+
     def walks_each(self, starts: int) -> int:
         return self.walks or max(LEAST_WALKS_EACH, math.ceil(LEAST_WALKS / max(starts, 1)))
 
     def _vectors(
         self, walker: Walker, width: int, random: np.random.Generator, report: Report, puller: Any = None
     ) -> np.ndarray:
-        from bayesnet.embeddings.skipgram import SkipGram
-
         corpus = walker.corpus(self.walks_each(walker.starts.size), self.length, random)
-        return SkipGram(width, self.window, self.negatives).train(
-            corpus, random, puller=puller, report=report
-        )
+        return self.skip_gram(width).train(corpus, random, puller=puller, report=report)
 
 
 @dataclass(frozen=True, repr=False)
