@@ -61,6 +61,10 @@ class ClickNetwork(Network):
         """The same ties and totals, without anyone's trail of clicks. This is what a saved fit holds."""
         return Network(self._node_data, self._ties, None, self._notes)
 
+    def clicked(self) -> np.ndarray:
+        """False for the nodes whose every click was hidden, or came after a split."""
+        return np.bincount(self._log.node, minlength=self.n_nodes) > 0
+
     def timed_jumps(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Source, target (by position) and dwell time of each jump that has one, loops included."""
         seconds = self._log.dwell[self._log.jumps]
