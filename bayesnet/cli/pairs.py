@@ -7,7 +7,7 @@ import pandas as pd
 
 from bayesnet.data.columns import ENDPOINTS, find_endpoints
 from bayesnet.data.formats.files import naming
-from bayesnet.data.ids import as_index, listing
+from bayesnet.data.ids import listing
 from bayesnet.data.notices import notify
 from bayesnet.data.rating_ids import NEW, find_ids
 from bayesnet.data.rating_tables import USUAL_NAMES, choose_columns, read_cells
@@ -20,9 +20,8 @@ def read_pairs(path: Path, result: Any) -> pd.DataFrame:
     with naming(path):
         if not isinstance(result, LinkResult):
             cells = read_cells(path, [*USUAL_NAMES["user"], *USUAL_NAMES["item"]])
-            return cells.iloc[:, choose_columns(cells.columns.tolist(), user=None, item=None)].set_axis(
-                ["user", "item"], axis="columns"
-            )
+            columns = choose_columns(cells.columns.tolist(), user=None, item=None)
+            return cells.iloc[:, columns].set_axis(["user", "item"], axis="columns")
         nodes = result.network.nodes
         headings = [name for names in ENDPOINTS for name in names]
         cells = _endpoints(read_cells(path, [name for name in headings if name not in nodes]), nodes)
@@ -47,9 +46,8 @@ def _nodes(cells: pd.Series, net: Any) -> pd.Index:
     """Text as the network's own ids, whatever their type."""
     found = find_ids(net.nodes, cells)
     lost = found == NEW
-    found[lost] = find_ids(
-        net.nodes, as_index(cell.removeprefix("'") for cell in cells[lost])
-    )  # as links.csv guards =1+1
+    # The CSV files of a fit put an apostrophe before an id that would run as a formula.
+    found[lost] = find_ids(net.nodes, [cell.removeprefix("'") for cell in cells[lost]])
     if (found == NEW).any():
         at = int((found == NEW).argmax())
         try:

@@ -20,6 +20,7 @@ from bayesnet.memory import check_memory
 
 NODE_FOLDS, PAIR_FOLDS = 3, 10
 SPLITS = 30  # in all, unless the repeats are given
+STARTS = 4  # of k-means
 BYTES_A_PAIR = 40
 
 
@@ -94,18 +95,18 @@ def _singular_vectors(ties: np.ndarray, rank: int, seed: int) -> list[np.ndarray
 
 
 def _cluster(vectors: list[np.ndarray], count: int, spherical: bool, seed: int) -> np.ndarray:
-    from sklearn.cluster import KMeans
-    from sklearn.exceptions import ConvergenceWarning
+    """SciPy's k-means: on hundreds of small problems, scikit-learn's spends its time on setting up."""
+    from scipy.cluster.vq import kmeans2, vq
 
     points = np.hstack([side[:, :count] for side in vectors])
-    if count == 1:
-        return np.zeros(len(points), int)
     if spherical:  # a node's degree sets only its length
         points = points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-9)
-    with warnings.catch_warnings(
-        action="ignore", category=ConvergenceWarning
-    ):  # fewer distinct points than K
-        return KMeans(count, n_init=3, random_state=seed % 2**32).fit_predict(points)
+    count, random = min(count, len(np.unique(points.round(6), axis=0))), np.random.default_rng(seed)
+    if count == 1:
+        return np.zeros(len(points), int)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # a cluster may end up empty
+        starts = [kmeans2(points, count, minit="++", seed=random)[0] for _ in range(STARTS)]
+    return min((vq(points, centres) for centres in starts), key=lambda found: (found[1] ** 2).sum())[0]
 
 
 def _block_probabilities(
