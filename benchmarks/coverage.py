@@ -92,7 +92,8 @@ def main() -> None:
     for case in flags.cases:
         journal.run("measure", {"case": case, "fits": flags.fits})
     rows = [
-        {"Case": job["case"], "Fits": job["fits"]} | ({"All": why} if (why := shortfall(result)) else result)
+        {"Case": job["case"], "Fits": job["fits"]}
+        | {name: result.get(name, shortfall(result)) for name in (*EFFECTS, "All")}
         for job, result in journal.entries()
     ]
     journal.finish(rows)

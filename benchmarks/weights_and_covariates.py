@@ -20,7 +20,10 @@ from benchmarks.held_out import FOLDS, fold_pairs
 from benchmarks.isolation import Record
 from benchmarks.journal import Journal, common_flags, full_path, shortfall
 
-NETWORK_MODEL = bn.NESBM(3, degree_corrected=True, learn_scales=True, reciprocity=True)
+LAZEGA_MODELS = {
+    "Node effects": bn.SBM(1, degree_corrected=True, reciprocity=True),
+    "NE-SBM": bn.NESBM(3, degree_corrected=True, learn_scales=True, reciprocity=True),
+}
 LAZEGA_COLUMNS = {"status": 1, "office": 3, "practice": 6}
 
 
@@ -30,10 +33,10 @@ def _fit(net: bn.Network, model: Any, job: Record) -> bn.Posterior:
         return bn.fit(net, model, chains=2, warmup=job["warmup"], draws=job["draws"], progress=False)
 
 
-def _scores(net: bn.Network, model: Any, job: Record, folds: int) -> np.ndarray:
+def _scores(net: bn.Network, model: Any, job: Record) -> np.ndarray:
     """The log score of every held-out pair. A model of None is the Poisson regression."""
     scores, weights = [], net.adjacency().toarray()
-    for fold in range(folds):
+    for fold in range(FOLDS):
         pairs = fold_pairs(net.n_nodes, fold)
         training = hide_at(net, *pairs)
         if model is None:
@@ -54,8 +57,8 @@ def _poisson_regression(net: bn.Network) -> np.ndarray:
     return regression.predict(design).reshape(one_hot.shape)
 
 
-def _compared(net: bn.Network, models: dict[str, Any], job: Record, folds: int) -> list[Record]:
-    scores = {name: _scores(net, model, job, folds) for name, model in models.items()}
+def _compared(net: bn.Network, models: dict[str, Any], job: Record) -> list[Record]:
+    scores = {name: _scores(net, model, job) for name, model in models.items()}
     gains = {name: own - next(iter(scores.values())) for name, own in scores.items()}
     return [
         {"Model": name, "Log score": f"{own.mean():.4f}"}
@@ -68,17 +71,18 @@ def lazega(folder: Path, job: Record) -> list[list[Record]]:
     attributes = np.loadtxt(folder / "lazega/ELattr.dat", int)
     columns = {name: attributes[:, at] for name, at in LAZEGA_COLUMNS.items()}
     net = bn.read(folder / "lazega/ELadv.dat").with_node_data(**columns)
-    richer = replace(NETWORK_MODEL, covariates=["office", "practice", "status"])
-    models = {"NE-SBM": NETWORK_MODEL, "NE-SBM with office, practice and status": richer}
-    effects = _fit(net, richer, job).effects.reset_index().to_dict("records")
-    return [_compared(net, models, job, folds=3), effects]
+    rows = []
+    for name, model in LAZEGA_MODELS.items():
+        richer = replace(model, covariates=["office", "practice", "status"])
+        rows += _compared(net, {name: model, f"{name}, with office, practice and status": richer}, job)
+    return [rows, _fit(net, richer, job).effects.reset_index().to_dict("records")]
 
 
 def eies(folder: Path, job: Record) -> list[list[Record]]:
     net = bn.read(folder / "eies/EIES.paj", network="Messages")
     families = ("poisson", "negative_binomial_2", "negative_binomial")
     models = {f"AME, {family}": bn.AME(family=family) for family in families}
-    rows = _compared(net, {"Sender and receiver Poisson regression": None} | models, job, FOLDS)
+    rows = _compared(net, {"Sender and receiver Poisson regression": None} | models, job)
     for row, model in zip(rows[1:], models.values(), strict=True):
         fit = _fit(net, model, job)
         row["Expected over observed total"] = (

@@ -9,6 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import bayesnet as bn
 from bayesnet import compiling
+from bayesnet.inference.starts import Partitions
 from benchmarks import coverage
 from tests.fits import short_fit
 from tests.posteriors import made_up, network
@@ -70,6 +71,14 @@ def test_a_two_mode_fit_pairs_the_groups_and_answers_in_the_weights_units(tmp_pa
     loaded = bn.load(tmp_path / "fit.nc")
     np.testing.assert_array_equal(loaded.predict(net.edges), fit.predict(net.edges))
     pd.testing.assert_frame_equal(loaded.effects, fit.effects)
+
+
+def test_first_guesses_join_the_groups_of_both_modes():
+    random, rows, columns = np.random.default_rng(0), np.arange(60) % 4, np.arange(40) % 4
+    ties = 1 * (random.random((60, 40)) < np.where(rows[:, None] == columns, 0.6, 0.06))
+    partitions = Partitions(bn.SBM(4).bind(bn.Network.from_adjacency(ties, two_mode=True))[1], 4)
+    scores = [adjusted_rand_score(np.r_[rows, columns], partitions.guess(random)) for _ in range(30)]
+    assert np.median(scores) > 0.6
 
 
 def test_the_verdict_samples_only_pairs_across_the_modes():

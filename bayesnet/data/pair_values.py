@@ -24,6 +24,13 @@ def check_pair_values(values: Any, fill: Any) -> None:
         raise InputError(f"fill must be a finite number, not {fill!r}.")
 
 
+def value_name(values: Any) -> str | None:
+    """What a table of pairs calls its values."""
+    if isinstance(values, pd.DataFrame) and _is_long(values):
+        values = values.loc[:, ~_ends(values)].squeeze(axis=1)
+    return values.name if isinstance(values, pd.Series) and isinstance(values.name, str) else None
+
+
 def pair_matrix(net: Network, values: Any, fill: float | None, what: str) -> np.ndarray:
     """N x N by node position, with a value for every possible pair and 0 elsewhere. `what` names it."""
     if isinstance(values, pd.Series):
@@ -81,9 +88,14 @@ def _is_long(table: pd.DataFrame) -> bool:
     return named or (table.shape[1] == 3 and numbered and set(table.columns) != set(table.index))
 
 
+def _ends(table: pd.DataFrame) -> np.ndarray:
+    """True for the two columns of ids."""
+    named = np.array([str(name).strip().casefold() in ("source", "target") for name in table.columns])
+    return named if named.sum() == 2 else np.arange(named.size) < 2
+
+
 def _listed(net: Network, table: pd.DataFrame, what: str) -> np.ndarray:
-    ends = [str(name).strip().casefold() in ("source", "target") for name in table.columns]
-    is_end = np.array(ends) if sum(ends) == 2 else np.arange(3) < 2
+    is_end = _ends(table)
     if (~is_end).sum() != 1:
         raise InputError(
             f"{what} has the columns {listing(table.columns)}. Keep source, target and one more."

@@ -1,6 +1,7 @@
 """Terms that set the overall level of the predictor: one intercept, or one for each pair of communities."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import jax.numpy as jnp
 import numpy as np
@@ -39,7 +40,7 @@ class Blocks(Term):
     within_scale: float = 5.0
     between_scale: float = 5.0
 
-    level_sites = ("beta", "eta")
+    level_sites: ClassVar[tuple[str, ...]] = ("beta", "eta")
     powers = dict.fromkeys(level_sites, 1.0)
 
     def sample(self, nodes: Nodes) -> Values:

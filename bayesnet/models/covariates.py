@@ -11,7 +11,7 @@ import pandas as pd
 from bayesnet.data import Network
 from bayesnet.data.attributes import as_categories, as_numbers, attribute, holds_codes, is_numeric
 from bayesnet.data.ids import check_unique, listing
-from bayesnet.data.pair_values import check_pair_values, pair_matrix
+from bayesnet.data.pair_values import check_pair_values, pair_matrix, value_name
 from bayesnet.errors import InputError
 from bayesnet.models.design import Column
 
@@ -106,11 +106,12 @@ class Pair(Covariate):
     """
 
     values: Any
-    name: str = "pair"
+    name: str | None = None
     fill: float | None = None
 
     def __post_init__(self) -> None:
         check_pair_values(self.values, self.fill)
+        object.__setattr__(self, "name", self.name or value_name(self.values) or "pair")
         if not isinstance(self.values, Network):
             object.__setattr__(self, "values", deepcopy(self.values))
 

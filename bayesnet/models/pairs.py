@@ -1,5 +1,6 @@
 """The predictor of many pairs at once, and the ties it is held against."""
 
+import math
 from collections.abc import Sequence
 from functools import reduce
 from operator import add
@@ -52,11 +53,16 @@ class Ties(NamedTuple):
 
     @property
     def strength(self) -> np.ndarray:
-        """From 0 to 1 in the order of the outcomes: a view for first guesses that no outlier can own."""
-        if self.weight is None:
-            return self.tie
-        seen = np.sort(self.weight[self.observed > 0])
-        return self.observed * np.searchsorted(seen, self.weight) / seen.size if np.ptp(seen) else self.tie
+        """How close each pair is, for first guesses at communities. Weights count by rank, so none dominates."""
+        strength = self.tie
+        if self.weight is not None and np.ptp(seen := np.sort(self.weight[self.observed > 0])):
+            strength = self.observed * np.searchsorted(seen, self.weight) / seen.size
+        if self.modes is None:
+            return strength
+        # By their ties alone, the two modes would look like the most different communities.
+        strength = strength.astype(np.float32)
+        shared = strength @ strength
+        return strength + shared * (strength.sum() / max(shared.sum(), 1))
 
     def observed_pairs(self) -> tuple[np.ndarray, np.ndarray]:
         """The sources and targets of the observed pairs, an undirected one once."""
@@ -69,7 +75,8 @@ class Ties(NamedTuple):
             return sample_pairs(len(self.tie), count, seed)
         first, second = np.flatnonzero(~self.modes), np.flatnonzero(self.modes)
         shape = (2 if self.directed else 1, first.size, second.size)
-        picked = np.random.default_rng(seed).choice(np.prod(shape), min(count, np.prod(shape)), replace=False)
+        total = math.prod(shape)
+        picked = np.random.default_rng(seed).choice(total, min(count, total), replace=False)
         back, rows, columns = np.unravel_index(picked, shape)
         return np.where(back, second[columns], first[rows]), np.where(back, first[rows], second[columns])
 

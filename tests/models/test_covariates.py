@@ -86,8 +86,8 @@ def test_a_pair_covariate_follows_the_ids_in_any_form(values):
 def test_one_triangle_stands_for_both_unless_the_rest_is_filled():
     kept = KM.to_numpy() * (np.array(IDS)[:, None] < IDS)
     triangle = LONG[LONG["source"] < LONG["target"]]
-    assert_features(features(bn.Pair(triangle)), {"pair": kept + kept.T})
-    assert_features(features(bn.Pair(triangle, fill=0)), {"pair": kept})
+    assert_features(features(bn.Pair(triangle)), {"km": kept + kept.T})
+    assert_features(features(bn.Pair(triangle, fill=0)), {"km": kept})
 
 
 def test_each_mode_has_its_own_attributes():
