@@ -18,7 +18,7 @@ LINKS = {
     families.Reciprocal: "The two ties of a pair are drawn together, with the log odds ratio “reciprocity”, and "
     "the log odds of one from i to j, when there is none back, is",
     families.Poisson: "Weights are Poisson counts, and the log of the mean from i to j is",
-    families.NegativeBinomial: "Weights are negative binomial counts, with the variance mean + dispersion · mean², "
+    families.NegativeBinomial: "Weights are negative binomial counts, with the variance {variance}, "
     "and the log of the mean from i to j is",
     families.Gaussian: "Weights are normal with the standard deviation sigma, and the mean from i to j is",
 }
@@ -35,6 +35,10 @@ def describe_posterior(fit: Posterior) -> str:
     if model.effects:
         terms.append(f"an effect for each of {', '.join(map(str, fit.effects.index))}")
     link = LINKS.get(type(model.family), f"The family is {model.family!r}, and its predictor from i to j is")
+    quadratic = getattr(model.family, "quadratic", False)
+    link = link.replace(
+        "{variance}", f"mean · (1 + dispersion · {'mean' if quadratic else 'the mean count'})"
+    )
     link = link if directed else link.replace("from i to j", "between i and j")
     groups, priors = "", _priors(fit)
     if model.communities > 1:
