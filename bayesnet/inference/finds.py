@@ -14,7 +14,6 @@ from scipy.special import softmax
 from bayesnet.inference.label_move import uses_likelihood
 from bayesnet.inference.replicas import Engine, Replicas
 from bayesnet.inference.sweep import EXPLORING_LENGTH, SAMPLING_LENGTH
-from bayesnet.inference.tempering import heating_log_ratios
 from bayesnet.models.pairs import sample_pairs
 
 LEARNING_RATE = 0.04
@@ -83,9 +82,9 @@ class Finds:
     def add(self, replica: Replicas, power: float, weigh: bool = True) -> Find:
         """Cool a replica from `power`, and remember where it stays."""
         powers = np.r_[np.geomspace(power, 1, self._settling), np.ones(self._settling)]
-        cold = self._engine.run(replica, powers.size, powers, SAMPLING_LENGTH, LEARNING_RATE).take(
-            slice(-self._settling, None)
-        )
+        cold = self._engine.run(
+            replica, powers.size, powers, SAMPLING_LENGTH, LEARNING_RATE, reined=False
+        ).take(slice(-self._settling, None))
         trace, profile = cold.state.log_likelihood, self.profiles(cold.state.labels).mean(0)
         new = Find(cold.take([-1]), float(trace.mean()), float(trace.std()), profile)
         if weigh:
@@ -112,10 +111,12 @@ class Finds:
     def _weigh(self, find: Find) -> None:
         engine = self._engine
         powers = np.geomspace(1, MELTED, self._melting + 1)
-        heated = engine.run(find.replica, self._melting, powers[:-1], EXPLORING_LENGTH, LEARNING_RATE / 2)
-        work = heating_log_ratios(
-            heated.state, powers[:-1], powers[1:], engine.target.model.concentration, engine.communities
+        heated = engine.run(
+            find.replica, self._melting, powers[:-1], EXPLORING_LENGTH, LEARNING_RATE / 2, False
         )
-        find.weighings.append(-float(work.sum()))
+        before, after = (
+            engine.heating.log_density(heated.state, at, False) for at in (powers[:-1], powers[1:])
+        )
+        find.weighings.append(float((before - after).sum()))
         # The log-likelihood and the labels take some tens of sweeps to forget their past.
         find.noise = find.spread * np.log(1 / MELTED) * np.sqrt(15 / self._melting)

@@ -21,7 +21,9 @@ def glance(engine: Engine, partitions: Partitions, allowance: int) -> float:
     sweeps = int(np.clip(allowance, LEAST_SWEEPS, MOST_SWEEPS))
     search = Search(engine, partitions, sweeps)
     leader = search.leader(rounds=4 if search.finds.labelled else 0)
-    trace = engine.run(leader, sweeps // 4, POWER, EXPLORING_LENGTH, LEARNING_RATE / 2).state.log_likelihood
+    trace = engine.run(
+        leader, sweeps // 4, POWER, EXPLORING_LENGTH, LEARNING_RATE / 2, reined=False
+    ).state.log_likelihood
     return float(np.nan_to_num(trace[trace.size // 5 :].mean(), nan=-np.inf))
 
 

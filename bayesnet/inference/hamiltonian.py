@@ -8,7 +8,7 @@ from jax import Array, lax
 
 from bayesnet.inference.likelihood import Data, log_likelihood_and_gradient
 from bayesnet.inference.noise import draw
-from bayesnet.inference.target import State, Target
+from bayesnet.inference.target import Heat, State, Target
 from bayesnet.models.term import Nodes
 
 
@@ -27,20 +27,20 @@ def tempered_density(
     target: Target,
     data: Data,
     nodes: Nodes,
-    power: Array,
+    heat: Heat,
     coordinates: Array,
     with_value: Array | bool = True,
 ) -> Point:
-    """The log posterior given the labels, with the likelihood raised to `power`, and its gradient."""
+    """The log posterior given the labels, at this heat, and its gradient."""
 
     def prepare(coordinates: Array) -> tuple:
-        evaluation, log_priors = target.evaluate(target.split(coordinates), nodes)
+        evaluation, log_priors = target.evaluate(target.split(coordinates), nodes, heat.rein)
         return evaluation.factors, evaluation.family, sum(part.sum() for part in log_priors.values())
 
     (factors, family, log_prior), pull_back = jax.vjp(prepare, coordinates)
     log_likelihood, *gradients = log_likelihood_and_gradient(target, data, factors, family, with_value)
-    (gradient,) = pull_back((*jax.tree.map(lambda part: power * part, gradients), jnp.ones(())))
-    return Point(log_prior + power * log_likelihood, log_likelihood, gradient)
+    (gradient,) = pull_back((*jax.tree.map(lambda part: heat.power * part, gradients), jnp.ones(())))
+    return Point(log_prior + heat.power * log_likelihood, log_likelihood, gradient)
 
 
 def rough_mass(target: Target, data: Data, nodes: Nodes, power: Array) -> Array:
@@ -62,7 +62,7 @@ def move_continuous(
     state: State,
     target: Target,
     data: Data,
-    power: Array,
+    heat: Heat,
     mass: Array,
     step_size: Array,
     steps: Array,
@@ -77,7 +77,7 @@ def move_continuous(
     def leapfrog(step: Array, carry: tuple) -> tuple:
         coordinates, momentum, first, _ = carry
         at_end = (step == 0) | (step == steps)
-        point = tempered_density(target, data, nodes, power, coordinates, at_end)
+        point = tempered_density(target, data, nodes, heat, coordinates, at_end)
         momentum += jnp.where(at_end, 0.5, 1.0) * step_size * point.gradient
         coordinates += jnp.where(step == steps, 0.0, step_size) * momentum / mass
         return (

@@ -62,7 +62,7 @@ def move_labels(
         target, parts, state.labels, picked, dict(zip(moved, noises, strict=True)), tries
     )
     flat_trials = {name: trial.reshape(*trial.shape[:-2], -1) for name, trial in trials.items()}
-    trial, log_priors = target.evaluate(parts | flat_trials, trial_nodes)
+    trial, log_priors = target.evaluate(parts | flat_trials, trial_nodes, heat.rein)
     scores = gumbel(choosing) + sum(log_priors[name].reshape(choosing.shape) for name in target.node_sites)
     barred = hold_labels & (trial_labels.reshape(choosing.shape) != state.labels[picked])
     scores = jnp.where(barred, -jnp.inf, scores)

@@ -9,9 +9,10 @@ import numpy as np
 
 from bayesnet.compiling import call
 from bayesnet.inference.batch import SLOTS, Sampler, run_batch
+from bayesnet.inference.heating import Heating
 from bayesnet.inference.likelihood import Data
 from bayesnet.inference.sweep import Order
-from bayesnet.inference.target import Heat, State, Target
+from bayesnet.inference.target import State, Target
 
 PAIRS_A_CALL = 8_000_000  # sweeps times pairs in one call, which cannot be interrupted
 
@@ -37,11 +38,6 @@ def concatenate(parts: list[Any]) -> Any:
     return jax.tree.map(lambda *arrays: np.concatenate(arrays), *parts)
 
 
-def hot_concentration(concentration: float, power: Any) -> Any:
-    """The labels' prior stiffens with heat. Otherwise hot replicas pour all nodes into one community and freeze."""
-    return concentration / np.square(power)
-
-
 class Engine:
     """One chain's sweeps and random numbers. Only the first `communities` of the model's are used."""
 
@@ -60,7 +56,7 @@ class Engine:
         self.sweeps = 0
         self._data, self._report = data, report
         self._most = int(np.clip(PAIRS_A_CALL // target.size**2, 1, SLOTS))
-        self._concentration = target.model.concentration * (np.arange(target.model.communities) < communities)
+        self.heating = Heating(target, communities)
 
     @property
     def random_state(self) -> str:
@@ -79,20 +75,29 @@ class Engine:
         return Replicas(State(coordinates, labels, np.zeros(len(labels))), tuning)  # type: ignore[arg-type]
 
     def step(
-        self, replicas: Replicas, power: Any, length: Any, rate: Any = 0.0, hold: Any = False
+        self,
+        replicas: Replicas,
+        power: Any,
+        length: Any,
+        rate: Any = 0.0,
+        hold: Any = False,
+        reined: bool = True,
     ) -> Replicas:
         """One sweep of each replica. Each setting is one value, or one a replica."""
-        return self._sweep(replicas, replicas.size, False, (power, length, rate, hold))
+        return self._sweep(replicas, replicas.size, False, reined, (power, length, rate, hold))
 
-    def run(self, replica: Replicas, sweeps: int, power: Any, length: Any, rate: Any = 0.0) -> Replicas:
+    def run(
+        self, replica: Replicas, sweeps: int, power: Any, length: Any, rate: Any = 0.0, reined: bool = True
+    ) -> Replicas:
         """Sweeps in a row of a single replica, and the result of each. Each setting is one value, or one a sweep."""
-        return self._sweep(replica, sweeps, True, (power, length, rate, False))
+        return self._sweep(replica, sweeps, True, reined, (power, length, rate, False))
 
-    def _sweep(self, replicas: Replicas, total: int, chained: bool, settings: tuple) -> Replicas:
+    def _sweep(
+        self, replicas: Replicas, total: int, chained: bool, reined: bool, settings: tuple
+    ) -> Replicas:
         power, length, rate, hold = (np.broadcast_to(setting, total) for setting in settings)
         keys = self.random.integers(2**32, size=(total, 2), dtype=np.uint32)
-        heat = Heat(power, hot_concentration(self._concentration, power[:, None]))  # type: ignore[arg-type]
-        orders = Order(keys, heat, length, rate, hold)  # type: ignore[arg-type]
+        orders = Order(keys, self.heating.at(power, reined), length, rate, hold)  # type: ignore[arg-type]
         results: list[Replicas] = []
         for start in range(0, total, self._most):
             count = min(self._most, total - start)

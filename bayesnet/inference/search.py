@@ -118,7 +118,9 @@ class Search:
         for sweep in range(ROUND_SWEEPS):
             powers = POWER * reheat ** max(0, 1 - sweep / (0.55 * ROUND_SWEEPS))
             hold = young & (sweep < ROUND_SWEEPS // 6) & self.finds.labelled
-            replicas = self._engine.step(replicas, powers, EXPLORING_LENGTH, LEARNING_RATE, hold)
+            replicas = self._engine.step(
+                replicas, powers, EXPLORING_LENGTH, LEARNING_RATE, hold, reined=False
+            )
             trace.append(replicas.state.log_likelihood)
         return replicas, np.where(young, np.mean(trace[int(0.65 * ROUND_SWEEPS) :], 0), np.mean(trace, 0))
 

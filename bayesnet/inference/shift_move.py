@@ -6,14 +6,14 @@ from jax import Array
 from jax.scipy.linalg import cho_solve
 
 from bayesnet.inference.likelihood import Data
-from bayesnet.inference.target import State, Target
+from bayesnet.inference.target import Heat, State, Target
 from bayesnet.models.redundancy import Redundancy, find_redundancy
 from bayesnet.models.term import Nodes, Values
 
 RIDGE = 1e-5  # at the level of float32 rounding, which could otherwise make the factorisation fail
 
 
-def move_shifts(key: Array, state: State, target: Target, data: Data) -> State:
+def move_shifts(key: Array, state: State, target: Target, data: Data, heat: Heat) -> State:
     """Draw the shifts between node effects and what else could explain them from their normal conditional."""
     redundancy = find_redundancy(target.model, target.directed)
     if redundancy is None:
@@ -25,7 +25,10 @@ def move_shifts(key: Array, state: State, target: Target, data: Data) -> State:
         sets += _covariate_shifts(target, data) + _mode_shifts(redundancy, data)
     directions = _stacked(sets)
 
-    weighted = {name: along / jnp.mean(priors[name].variance) for name, along in directions.items()}
+    weighted = {
+        name: along * (1 / jnp.mean(priors[name].variance) + heat.rein * target.reined.get(name, 0.0))
+        for name, along in directions.items()
+    }
     precision = sum(weighted[name] @ along.T for name, along in directions.items())
     pull = -sum(along @ parts[name].ravel() for name, along in weighted.items())
     ridge = RIDGE * jnp.diag(precision)

@@ -56,13 +56,13 @@ def sweep(target: Target, data: Data, order: Order, state: State, tuning: Tuning
         restlessness = restlessness.at[picked].add(
             rate * ((state.labels != before.labels) - restlessness)[picked]
         )
-    state = move_shifts(shift_key, state, target, data)
+    state = move_shifts(shift_key, state, target, data, order.heat)
 
     rough = rough_mass(target, data, target.nodes(state.labels), order.heat.power)
     steps = jnp.clip(jnp.round(order.length / tuning.step_size), 1, MAX_STEPS).astype(int)
     mass = rough * tuning.stiffness
     state, trajectory = move_continuous(
-        continuous_key, state, target, data, order.heat.power, mass, tuning.step_size, steps
+        continuous_key, state, target, data, order.heat, mass, tuning.step_size, steps
     )
 
     # Far from the posterior gradients are huge, so each one may say only so much.

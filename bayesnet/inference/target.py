@@ -9,8 +9,10 @@ import jax.numpy as jnp
 from jax import Array
 
 from bayesnet.inference.coordinates import Plain, Polar
+from bayesnet.models.blocks import Blocks
 from bayesnet.models.model import Model
 from bayesnet.models.sites import Evaluation, Site, describe_sites, evaluate
+from bayesnet.models.sociality import Sociality
 from bayesnet.models.term import Nodes, Values
 
 
@@ -23,10 +25,11 @@ class State(NamedTuple):
 
 
 class Heat(NamedTuple):
-    """A tempered posterior: the likelihood's power, and the concentration of the labels' prior."""
+    """A tempered posterior: the likelihood's power, and how the priors stiffen."""
 
     power: Array
     concentration: Array  # (K,) a community with 0 stays empty, so one compiled sweep serves every smaller K
+    rein: Array | float = 0.0  # precision added to the priors of `Target.reined`
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,17 @@ class Target:
     def node_sites(self) -> list[str]:
         return [name for name, site in self.sites.items() if site.plate == "node"]
 
+    @cached_property
+    def reined(self) -> dict[str, float]:
+        """The sites that a hot replica's likelihood can lose hold of, each with its share of the rein."""
+        shares: dict[str, float] = {}
+        for term in self.model.terms:
+            if type(term) is Sociality and term.between_only:
+                shares |= {"sender": 1.0, "receiver": 1.0}
+            elif type(term) is Blocks:
+                shares |= {"beta": 0.1, "eta": 0.1}
+        return {name: share for name, share in shares.items() if name in self.sites}
+
     def nodes(self, labels: Array) -> Nodes:
         return self.model.nodes(labels, self.directed)
 
@@ -82,13 +96,15 @@ class Target:
     def coordinates(self, values: Values) -> Array:
         return self.join({name: chart.coordinates(values[name]) for name, chart in self.charts.items()})
 
-    def evaluate(self, parts: Values, nodes: Nodes) -> tuple[Evaluation, Values]:
+    def evaluate(self, parts: Values, nodes: Nodes, rein: Array | float = 0.0) -> tuple[Evaluation, Values]:
         """The model at these coordinates, and each site's log prior density there, summed but for a node axis."""
         mapped = {name: self.charts[name].value(part) for name, part in parts.items()}
         evaluation = evaluate(self.model, {name: value for name, (value, _) in mapped.items()}, nodes)
         log_priors = {}
         for name, (value, log_jacobian) in mapped.items():
             log_prior = evaluation.priors[name].log_prob(value) + log_jacobian
+            if name in self.reined:
+                log_prior -= rein * self.reined[name] / 2 * value**2
             keep = self.sites[name].plate == "node"
             log_priors[name] = log_prior.sum(tuple(range(keep, log_prior.ndim)))
         return evaluation, log_priors

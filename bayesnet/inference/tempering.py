@@ -4,39 +4,20 @@ A ladder of one rung is a plain chain. Rungs are spaced as in Syed et al. (2022)
 """
 
 import numpy as np
-from scipy.special import gammaln
 
 from bayesnet.inference.batch import SLOTS
-from bayesnet.inference.replicas import Engine, Replicas, concatenate, hot_concentration
+from bayesnet.inference.replicas import Engine, Replicas, concatenate
 from bayesnet.inference.sweep import SAMPLING_LENGTH, learning_rate
 from bayesnet.inference.target import State
 
-HOTTEST = 0.3
+HOT, HOTTEST = 0.4, 0.3
 HOT_LENGTH = 3.0  # of hot rungs' trajectories; with shorter ones, states dawdle along the ladder
 RESPACINGS = 3
 
 
 def rungs_needed(spread: float) -> int:
     """For swaps that succeed about half the time, if the log-likelihood has this standard deviation."""
-    return int(np.clip(1 + np.ceil(np.log(1 / HOTTEST) * spread), 3, SLOTS))
-
-
-def heating_log_ratios(
-    state: State, old: np.ndarray, new: np.ndarray, concentration: float, communities: int
-) -> np.ndarray:
-    """The change in each state's unnormalised log density when its power goes from `old` to `new`."""
-    sizes = (np.asarray(state.labels)[..., None] == np.arange(communities)).sum(1)
-    before, after = (
-        gammaln(hot_concentration(concentration, power)[:, None] + sizes).sum(1) for power in (old, new)
-    )
-    return (new - old) * np.asarray(state.log_likelihood, float) + after - before
-
-
-def swap_log_ratios(state: State, powers: np.ndarray, concentration: float, communities: int) -> np.ndarray:
-    """The log Metropolis ratio for exchanging the states of each rung and the next."""
-    cold, hot = (State(*(part[rungs] for part in state)) for rungs in (slice(-1), slice(1, None)))
-    up = heating_log_ratios(cold, powers[:-1], powers[1:], concentration, communities)
-    return up + heating_log_ratios(hot, powers[1:], powers[:-1], concentration, communities)
+    return int(np.clip(1 + np.ceil(1.1 * np.log(1 / HOTTEST) * spread), 3, SLOTS))
 
 
 class Ladder:
@@ -46,7 +27,7 @@ class Ladder:
         self._engine, self.replicas = engine, replicas
         self.powers = np.geomspace(1, HOTTEST, replicas.size)
         self._turn = 0
-        self.descents = 0  # states that came from the hottest rung to the untempered one
+        self.descents = 0  # states that came from a hot rung to the untempered one
         self._was_hot = np.zeros(replicas.size, bool)
         self._rejections = np.zeros(replicas.size - 1)
 
@@ -83,9 +64,7 @@ class Ladder:
     def _swap(self, replicas: Replicas) -> Replicas:
         """Even and odd neighbours in turn, so that a state keeps its direction along the ladder."""
         engine = self._engine
-        ratios = swap_log_ratios(
-            replicas.state, self.powers, engine.target.model.concentration, engine.communities
-        )
+        ratios = engine.heating.swap_log_ratios(replicas.state, self.powers)
         acceptance = np.exp(np.minimum(ratios, 0))
         self._rejections = self._rejections + 1 - acceptance
         self._turn += 1
@@ -95,5 +74,5 @@ class Ladder:
         order[lower], order[lower + 1] = lower + 1, lower
         self._was_hot = self._was_hot[order]
         self.descents += int(self._was_hot[0])
-        self._was_hot[[0, -1]] = False, True
+        self._was_hot[self.powers <= HOT], self._was_hot[0] = True, False
         return replicas._replace(state=State(*(part[order] for part in replicas.state)))

@@ -6,8 +6,7 @@ So the change in any statistic has mean 0. Replicas are independent, which makes
 import numpy as np
 from scipy.special import expit, log_expit
 
-from bayesnet.inference.replicas import hot_concentration
-from bayesnet.inference.target import Heat
+from bayesnet.inference.heating import Heating
 from bayesnet.models.blocks import block_index
 from tests.proofs import kernels
 from tests.proofs.cases import counted_pairs, mean_and_error
@@ -79,7 +78,13 @@ def joint_test(kernel, target, replicas, steps, heat=None):
 
 
 def heat_at(target, power):
-    return Heat(power, hot_concentration(kernels.cold(target).concentration, power))
+    return Heating(target, target.model.communities).at(power)
+
+
+def log_rein(target, heat, values):
+    """What this heat adds to the log prior of each of several states."""
+    strain = sum(share * (values[name] ** 2).sum(1) for name, share in target.reined.items())
+    return -heat.rein / 2 * strain
 
 
 def draw_tempered(target, count, random, heats):
@@ -88,11 +93,13 @@ def draw_tempered(target, count, random, heats):
     Given the states that product makes the ties independent, and the weight is its sum over them.
     """
     states = [draw_joint(target, count, random, heat.concentration)[0] for heat in heats]
-    logits = np.array([read(target, state, 0).predictor for state in states], float)
+    readings = [read(target, state, 0) for state in states]
+    logits = np.array([reading.predictor for reading in readings], float)
+    reins = sum(log_rein(target, heat, reading.values) for heat, reading in zip(heats, readings, strict=True))
     powers = [heat.power for heat in heats]
     tied, untied = (np.tensordot(powers, log_expit(side), 1) for side in (logits, -logits))
     counted = counted_pairs(target)
     ties = counted & (random.random(tied.shape) < expit(tied - untied))
-    weights = np.exp(np.logaddexp(tied, untied)[:, counted].sum(1))
+    weights = np.exp(np.logaddexp(tied, untied)[:, counted].sum(1) + reins)
     assert weights.sum() ** 2 / (weights**2).sum() > 500, "too few draws carry weight for a standard error"
     return states, ties if target.directed else ties | ties.swapaxes(1, 2), weights / weights.mean()

@@ -30,13 +30,13 @@ def labels(target, data, order, state):
 
 
 def shifts(target, data, order, state):
-    return shift_move.move_shifts(order.key, state, target, data)
+    return shift_move.move_shifts(order.key, state, target, data, order.heat)
 
 
 def trajectory(target, data, order, state):
     power, steps = order.heat.power, jnp.array(round(LENGTH / STEP_SIZE))
     mass = hamiltonian.rough_mass(target, data, target.nodes(state.labels), power)
-    return hamiltonian.move_continuous(order.key, state, target, data, power, mass, STEP_SIZE, steps)[0]
+    return hamiltonian.move_continuous(order.key, state, target, data, order.heat, mass, STEP_SIZE, steps)[0]
 
 
 def default_sweep(target, data, order, state):

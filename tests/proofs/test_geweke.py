@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import bayesnet as bn
+from bayesnet.inference.heating import Heating
 from bayesnet.inference.label_move import visits
-from bayesnet.inference.tempering import swap_log_ratios
 from tests.proofs import kernels
 from tests.proofs.cases import (
     LIMIT,
@@ -22,7 +22,7 @@ from tests.proofs.program import draw_joint, read
 
 
 @directed_unless_thorough
-@pytest.mark.parametrize("power", [1.0, 0.5])
+@pytest.mark.parametrize("power", [1.0, 0.33])
 @pytest.mark.parametrize(
     "kernel", [kernels.labels, kernels.shifts, kernels.trajectory, kernels.default_sweep]
 )
@@ -85,9 +85,9 @@ def test_a_sweep_reports_the_log_likelihood_of_the_state_it_leaves(kernel, direc
     np.testing.assert_allclose(state.log_likelihood, read(target, state, ties).log_likelihood, atol=1e-3)
 
 
-def ladder_scores(target, log_ratios):
-    """Each rung's statistics after sweeps and swaps of many independent ladders."""
-    random, powers = np.random.default_rng(0), np.array([1.0, 0.5, 0.25])
+def ladder_scores(target, seen=lambda state: state):
+    """Each rung's statistics after sweeps and swaps of many independent ladders. Swaps go by what is `seen`."""
+    random, powers = np.random.default_rng(0), np.array([1.0, 0.42, 0.3])
     heats = [heat_at(target, power) for power in powers]
     before, ties, weights = draw_tempered(target, 8192, random, heats)
     rungs = before
@@ -98,8 +98,8 @@ def ladder_scores(target, log_ratios):
         ]
         ladders = jax.tree.map(lambda *parts: np.stack(parts, 1), *rungs)
         for parts in zip(*ladders, strict=True):
-            ratios = log_ratios(
-                ladders._make(parts), powers, target.model.concentration, target.model.communities
+            ratios = Heating(target, target.model.communities).swap_log_ratios(
+                seen(ladders._make(parts)), powers
             )
             if np.log(random.random()) < ratios[lower]:
                 for part in parts:
@@ -114,12 +114,13 @@ def ladder_scores(target, log_ratios):
 
 @directed_unless_thorough
 def test_a_ladder_with_swaps(directed):
-    found = ladder_scores(target_of(PUBLISHED, directed), swap_log_ratios)
+    found = ladder_scores(target_of(PUBLISHED, directed))
     assert worst(found) < LIMIT, found
 
 
-def test_swaps_that_ignore_the_labels_prior_are_caught():
-    def careless(state, powers, concentration, communities):
-        return swap_log_ratios(state._replace(labels=0 * state.labels), powers, concentration, communities)
+@pytest.mark.parametrize("ignored", ["labels", "coordinates"])
+def test_swaps_that_ignore_a_prior_are_caught(ignored):
+    def careless(state):
+        return state._replace(**{ignored: 0 * getattr(state, ignored)})
 
     assert worst(ladder_scores(target_of(PUBLISHED, False), careless)) > LIMIT

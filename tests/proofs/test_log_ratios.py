@@ -12,12 +12,13 @@ from scipy import stats
 from bayesnet.compiling import call
 from bayesnet.inference.coordinates import LENGTH_STIFFNESS, Polar
 from bayesnet.inference.hamiltonian import tempered_density
+from bayesnet.inference.heating import Heating
 from bayesnet.inference.likelihood import Data, node_log_likelihood
-from bayesnet.inference.replicas import hot_concentration
-from bayesnet.inference.tempering import swap_log_ratios
+from bayesnet.inference.target import Heat
 from bayesnet.models.sites import Site
 from bayesnet.models.term import Nodes
 from tests.proofs.cases import OTHERS, PUBLISHED, both_directions, other_targets, target_of, ties_of
+from tests.proofs.geweke import heat_at, log_rein
 from tests.proofs.program import draw_joint, read, read_one, shares
 
 POWER = 0.7
@@ -43,7 +44,7 @@ def _both_ways(target, data, node, rows):
         return (POWER * likelihood + sum(log_priors[name] for name in own))[0]
 
     def one(row):
-        point = tempered_density(target, data, target.nodes(row[1]), POWER, row[0])
+        point = tempered_density(target, data, target.nodes(row[1]), Heat(POWER, None), row[0])
         return *jax.value_and_grad(by_program)(*row), point.log_density, point.gradient, by_node(*row)
 
     return jax.lax.map(one, rows)
@@ -100,23 +101,25 @@ def test_polar_density_is_the_jacobian_times_the_law_of_the_spare_length(dimensi
 
 @both_directions
 def test_swap_ratio(directed):
-    target, powers = target_of(PUBLISHED, directed), np.array([1.0, 0.7, 0.4])
+    target, powers = target_of(PUBLISHED, directed), np.array([1.0, 0.42, 0.3])
     ties, model = ties_of(target).tie, target.model
     states, _ = draw_joint(target, 30, np.random.default_rng(0))
     states = states._replace(log_likelihood=read(target, states, ties).log_likelihood)
     sizes = np.eye(model.communities)[states.labels].sum(1)
 
     def tempered(power):
-        concentration = float(hot_concentration(model.concentration, power))
+        heat = heat_at(target, power)
+        concentration = float(heat.concentration[0])
         reading = read(replace(target, model=replace(model, concentration=concentration)), states, ties)
         # Dividing by their conditional density integrates the proportions out.
         conditional = [stats.dirichlet(concentration + size).logpdf(shares(target)) for size in sizes]
-        return reading.log_density + (power - 1) * reading.log_likelihood - conditional
+        reined = reading.log_density + log_rein(target, heat, reading.values)
+        return reined + (power - 1) * reading.log_likelihood - conditional
 
     densities = np.array([tempered(power) for power in powers])
     for ladder in np.arange(30).reshape(-1, powers.size):
         held = states._make(part[ladder] for part in states)
         table = densities[:, ladder]
         expected = np.diag(table, 1) + np.diag(table, -1) - np.diag(table)[:-1] - np.diag(table)[1:]
-        found = swap_log_ratios(held, powers, model.concentration, model.communities)
+        found = Heating(target, model.communities).swap_log_ratios(held, powers)
         np.testing.assert_allclose(found, expected, atol=1e-3)
