@@ -1,0 +1,42 @@
+import networkx as nx
+import numpy as np
+import pytest
+
+import bayesnet as bn
+from bayesnet.inference.glance import visible_patterns
+from bayesnet.inference.plan import Plan
+from bayesnet.inference.samplers import SAMPLERS
+from bayesnet.models.pairs import Ties
+from tests.fits import planted, short_fit
+
+
+def blocks(communities, seed, directed, size=30):
+    rates = 0.04 + 0.36 * np.eye(communities) if communities > 1 else [[0.1]]
+    sizes = [size + 4 * at for at in range(communities)] if communities > 1 else [3 * size]
+    return bn.Network.from_networkx(nx.stochastic_block_model(sizes, rates, seed=seed, directed=directed))
+
+
+@pytest.mark.parametrize("directed", [True, False])
+@pytest.mark.parametrize("communities", [1, 2, 3, 5])
+def test_planted_blocks_stand_out_of_the_noise_and_nothing_else_does(communities, directed):
+    found = [1 + visible_patterns(Ties.of(blocks(communities, seed, directed)), 24) for seed in range(20)]
+    assert min(found) == communities
+    assert found.count(communities) >= 16
+
+
+def test_rings_are_three_communities_each_with_its_own_space():
+    assert visible_patterns(Ties.of(planted()), 24) > 5  # so the count must come from the model
+    chosen = bn.Auto().choose(planted(), Plan(SAMPLERS["auto"], 2, 150, None, 0), progress=False)
+    assert chosen == bn.NESBM(3, degree_corrected=True, learn_scales=True, reciprocity=True)
+
+
+def test_with_no_model_a_network_without_communities_gets_one():
+    fit = short_fit(nx.gnp_random_graph(20, 0.3, seed=1), None)
+    assert fit.model.communities == 1
+    assert not fit.model.reciprocity
+
+
+@pytest.mark.parametrize("settings", [{"communities": 0}, {"communities": "3"}, {"family": "cauchy"}])
+def test_bad_settings_are_refused_at_once(settings):
+    with pytest.raises(bn.InputError):
+        bn.Auto(**settings)
