@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, log_expit
 
 NEWTON_STEPS = 100
 
@@ -25,11 +25,11 @@ class Calibration:
         features: np.ndarray,
         tied: np.ndarray,
         weights: np.ndarray | None = None,
-        prior_scale: float = 1.0,
+        prior_scale: float | tuple[float, ...] = 1.0,
     ) -> Self:
         """`features` is (pairs, k). Where non-ties are a sample, `weights` says how many each stands for.
 
-        `prior_scale` is that of the slope of a standardised feature.
+        `prior_scale` is that of the slope of a standardised feature. Of several, the data's evidence picks one.
         """
         features, tied = np.asarray(features, float), np.asarray(tied, bool)
         weights = np.ones(tied.size) if weights is None else weights
@@ -41,8 +41,9 @@ class Calibration:
         design = np.ones((tied.size + 2, features.shape[1] + 1), order="F")
         design[:-2, 1:], design[-2:, 1:] = (features - centre) / scale, 0
         tied, weights = np.r_[tied, True, False], np.r_[weights, 0.5, 0.5]
-        precision = np.r_[0, np.full(features.shape[1], prior_scale**-2)]
-        solution = logistic_regression(design, tied, weights, precision)
+        priors = [np.r_[0, np.full(features.shape[1], each**-2.0)] for each in np.atleast_1d(prior_scale)]
+        fits = [(logistic_regression(design, tied, weights, precision), precision) for precision in priors]
+        solution = max(fits, key=lambda fit: _log_evidence(design, tied, weights, *fit))[0]
         slopes = solution[1:] / scale
         return cls(float(solution[0] - centre @ slopes), slopes)
 
@@ -85,11 +86,28 @@ def logistic_regression(
     for _ in range(NEWTON_STEPS):
         chance = expit(offset + design @ solution)
         gradient = (weights * (chance - tied)) @ design + precision * solution
-        curvature = (design.T * (weights * chance * (1 - chance))) @ design + np.diag(precision + 1e-9)
-        step = np.linalg.solve(curvature, gradient)
+        step = np.linalg.solve(_curvature(design, weights, chance, precision), gradient)
         if gradient @ step < 1e-6:
             break
         while (trial := cost(solution - step)) > best:
             step /= 2
         solution, best = solution - step, trial
     return solution
+
+
+def _curvature(
+    design: np.ndarray, weights: np.ndarray, chance: np.ndarray, precision: np.ndarray
+) -> np.ndarray:
+    return (design.T * (weights * chance * (1 - chance))) @ design + np.diag(precision + 1e-9)
+
+
+def _log_evidence(
+    design: np.ndarray, tied: np.ndarray, weights: np.ndarray, solution: np.ndarray, precision: np.ndarray
+) -> float:
+    """Laplace's approximation, up to a constant."""
+    logits = design @ solution
+    volume = (
+        np.log(precision[1:]).sum()
+        - np.linalg.slogdet(_curvature(design, weights, expit(logits), precision))[1]
+    )
+    return weights @ log_expit(np.where(tied, logits, -logits)) + (volume - precision @ solution**2) / 2

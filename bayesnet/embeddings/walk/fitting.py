@@ -6,18 +6,19 @@ from typing import Any
 
 import numpy as np
 
+from bayesnet.crew import Crew
 from bayesnet.data import Network
 from bayesnet.data.splits import count_non_ties, hold_out_ties, sample_non_ties
 from bayesnet.embeddings.calibration import Calibration, balancing_weights
 from bayesnet.embeddings.walk.features import PairFeatures
-from bayesnet.embeddings.walk.folds import MOST_TIES, Examples, Folds
+from bayesnet.embeddings.walk.folds import ENOUGH_TIES, MOST_TIES, Examples, Folds
 from bayesnet.embeddings.walk.methods import Embedded, WalkMethod
 from bayesnet.embeddings.walk.result import WalkResult
 from bayesnet.errors import InputError
-from bayesnet.inference.crew import Crew
 from bayesnet.memory import check_memory
 
 PRIOR_SCALE = 0.5
+PRIOR_SCALES = (0.02, 0.08, 0.2, PRIOR_SCALE)  # where ties are few, weak features must not be believed
 VALIDATION_SHARE = 0.2
 BYTES_A_NUMBER = 40  # two tables, their copies in and out of compiled code, and a pull
 MOST_SHARED_BYTES = 2**29  # larger embeddings are trained one at a time
@@ -31,7 +32,7 @@ def fit_walk_method(model: WalkMethod, net: Network, seed: int, progress: bool) 
     check_memory(needed, f"{model!r} on {net.n_nodes:,} nodes", "Use fewer dimensions or walks.")
     of_folds, of_validation = np.random.default_rng([seed, 1]), np.random.SeedSequence([seed, 2])
 
-    with Crew(progress) as crew:
+    with Crew(progress, unit=" walks") as crew:
         trainer = Trainer(crew, model.walks_each(net.n_nodes) * net.n_nodes, needed <= MOST_SHARED_BYTES)
         model = model.settled(net, partial(_merits, trainer, net, of_validation))
         folds = Folds(net, of_folds)
@@ -49,7 +50,8 @@ def fit_walk_method(model: WalkMethod, net: Network, seed: int, progress: bool) 
         if not tied.all():
             odds = count_non_ties(net) / net.n_edges
             weights[~tied] *= odds * weights[tied].sum() / weights[~tied].sum()
-        calibration = Calibration.fit(features, tied, weights, PRIOR_SCALE)
+        scales = PRIOR_SCALES if tied.sum() < ENOUGH_TIES else PRIOR_SCALE
+        calibration = Calibration.fit(features, tied, weights, scales)
     return WalkResult(net, model, seed, embedded.vectors, embedded.levels, calibration, int(tied.sum()))
 
 

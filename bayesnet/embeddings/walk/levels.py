@@ -8,6 +8,7 @@ from scipy.sparse import csr_array, triu
 from scipy.special import expit
 
 STEPS = 3  # many more collapse each community to a point
+COARSEST_SHARE = 0.3
 
 _IGRAPH_RANDOM = threading.Lock()  # igraph has one generator for the whole process
 
@@ -61,3 +62,13 @@ def drawn_together(
         moving += rate * gradient
     result[placed] = moving
     return result
+
+
+def merged(stages: list[np.ndarray], coarsest: np.ndarray) -> np.ndarray:
+    """The mean of the stages and a share of its coarsest community's, along principal axes, widest first.
+
+    A classifier of elementwise products can then weigh broad structure and fine structure apart.
+    """
+    mean = sum(stages[1:], stages[0]) / len(stages)
+    vectors = mean + COARSEST_SHARE * group_means(mean, coarsest)[coarsest]
+    return vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, ::-1]

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from bayesnet.data import Network
 from bayesnet.data.walks import SecondOrderWalker, Walker, check_bias
-from bayesnet.embeddings.walk.levels import drawn_together, louvain_levels
+from bayesnet.embeddings.walk.levels import drawn_together, louvain_levels, merged
 from bayesnet.embeddings.walk.pulls import Clusters, Mixture
 from bayesnet.errors import InputError, check_count, check_positive
 from bayesnet.method import Method
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 LEAST_WALKS_EACH, LEAST_WALKS = 5, 4096  # a small network needs as many updates as a larger one
 LIMITS = {"dimensions": 1024, "length": 10_000, "window": 1000, "negatives": 1000}
+MOST_LEVELS = 16
 BIASES = (1.0, 0.25, 0.5, 2.0, 4.0)
 
 Report = Callable[[float], object]
@@ -146,8 +147,8 @@ class Node2Vec(WalkMethod):
 class EMGC(WalkMethod):
     """DeepWalk's vectors, drawn towards Louvain's communities at each of the finest `levels` in turn.
 
-    `dimensions` is the total width. By default every level has all of it, and the embedding is the mean of
-    DeepWalk's vectors and the levels'. As `published`, the levels divide it and stand side by side, and other
+    `dimensions` is the total width. By default every level has all of it, and they are merged with DeepWalk's
+    vectors and the coarsest communities'. As `published`, the levels divide it and stand side by side, and other
     communities repel. Where Louvain finds fewer levels, its last is used again.
     """
 
@@ -159,6 +160,10 @@ class EMGC(WalkMethod):
     def __post_init__(self) -> None:
         super().__post_init__()
         check_count("levels", self.levels)
+        if self.levels > MOST_LEVELS:
+            raise InputError(
+                f"levels can be at most {MOST_LEVELS}, not {self.levels}. Louvain seldom finds 6."
+            )
         if self.published and self.dimensions % self.levels:
             raise InputError(
                 f"The published EMGC divides its {self.dimensions} dimensions among {self.levels} levels. "
@@ -177,9 +182,7 @@ class EMGC(WalkMethod):
             stages.append(
                 drawn_together(stages[-1], levels[min(level, len(levels) - 1)], rate, negatives, random)
             )
-        return Embedded(
-            np.hstack(stages[1:]) if self.published else sum(stages[1:], stages[0]) / len(stages), levels
-        )
+        return Embedded(np.hstack(stages[1:]) if self.published else merged(stages, levels[-1]), levels)
 
 
 @dataclass(frozen=True, repr=False)
