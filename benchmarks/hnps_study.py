@@ -2,7 +2,7 @@
 
     python -m benchmarks.hnps_study --data FOLDER
 
-Cells are MAE / RMSE, averaged over the repeats. PMF and HERec run without biases, as published.
+Cells are MAE / RMSE, averaged over the repeats.
 """
 
 from collections.abc import Iterator
@@ -28,9 +28,9 @@ def models(part: str, name: str) -> dict[str, object]:
     return {
         "shares": {
             "ItemCF": bn.ItemCF(),
-            "PMF": bn.PMF(biases=False),
+            "PMF": bn.PMF(),
             "SVD++": bn.SVDpp(),
-            "HERec": bn.HERec(biases=False),
+            "HERec": bn.HERec(),
             "HNPS, published": published,
             "HNPS": bn.HNPS(),
         },

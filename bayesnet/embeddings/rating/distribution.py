@@ -26,11 +26,14 @@ class Distribution(NamedTuple):
     items: np.ndarray
     slopes: np.ndarray
 
-    def chances(self, scores: np.ndarray, users: np.ndarray, items: np.ndarray) -> np.ndarray:
-        """(levels, ...) for scores inside the scale, and positions that broadcast against them."""
-        standard = ((scores - self.centre) / self.spread).astype(self.slopes.dtype)
-        linear, square = self.slopes.T.reshape(2, -1, *[1] * scores.ndim)
+    def chances(self, scores: np.ndarray, users: np.ndarray, items: np.ndarray | slice) -> np.ndarray:
+        """(levels, pairs) for scores inside the scale. One user can stand for all the pairs."""
+        standard = (scores - self.centre) / self.spread
+        linear, square = self.slopes.T[:, :, None]
         return _softmax(self.users[:, users] + self.items[:, items] + standard * (linear + square * standard))
+
+    def single_precision(self) -> "Distribution":
+        return Distribution(self.centre, self.spread, *(table.astype(np.float32) for table in self[2:]))
 
 
 def fit_distribution(
@@ -46,20 +49,19 @@ def fit_distribution(
         [scores, scores**2, np.ones_like(scores), user_traits[:, test.row], item_traits[:, test.column]]
     )
     habits = np.concatenate([user_habits[:, :, test.row], item_habits[:, :, test.column]])
+    test = test._replace(value=(test.value - centre) / spread)
     noise = (np.square(steps[test.level] - scores).sum() + 1) / (scores.size + 1)
     prior = np.zeros((levels.size, len(traits)))
     prior[:, 0], prior[:, 2] = steps / noise, -(steps**2) / (2 * noise)
-    by_level, shared = _regress(test.level, steps, traits, habits, prior)
-    users, items = (
-        weights @ own_traits + np.tensordot(common, own_habits, 1)
-        for weights, common, (own_traits, own_habits) in zip(
-            np.hsplit(by_level[:, 3:], 2),
-            np.split(shared, 2),
-            (_profile(seen, steps), _profile(seen.T, steps)),
-            strict=True,
-        )
-    )
-    return Distribution(centre, spread, users + by_level[:, 2:3], items, by_level[:, :2])
+    by_level, shared = _regress(test, steps, traits, habits, prior)
+
+    def logits(side: Observed, half: int) -> np.ndarray:
+        own_traits, own_habits = _profile(side, steps)
+        weights, common = np.hsplit(by_level[:, 3:], 2)[half], np.split(shared, 2)[half]
+        return weights @ own_traits + np.tensordot(common, own_habits, 1)
+
+    users, items = logits(seen, 0) + by_level[:, 2:3], logits(seen.T, 1)
+    return Distribution(centre, spread, users, items, by_level[:, :2])
 
 
 def _profile(seen: Observed, steps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -76,9 +78,9 @@ def _profile(seen: Observed, steps: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 
 
 def _regress(
-    level: np.ndarray, steps: np.ndarray, traits: np.ndarray, habits: np.ndarray, prior: np.ndarray
+    test: Observed, steps: np.ndarray, traits: np.ndarray, habits: np.ndarray, prior: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    truth = np.arange(len(prior))[:, None] == level
+    truth = np.arange(len(prior))[:, None] == test.level
     start, flat_habits = np.r_[prior.ravel(), np.zeros(len(habits))], habits.reshape(len(habits), -1)
 
     def split(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -92,16 +94,11 @@ def _regress(
         total, moved = odds.sum(axis=0), weights - start
         chances = odds / total
         mean = steps @ chances
-        error = mean - steps[level]
+        error = mean - test.value
         excess = chances - truth + 2 * MEAN_WEIGHT * error * chances * (steps[:, None] - mean)
-        value = (
-            np.log(total).sum()
-            - (logits * truth).sum()
-            + MEAN_WEIGHT * error @ error
-            + PENALTY * moved @ moved / 2
-        )
+        misfit = np.log(total).sum() - (logits * truth).sum() + MEAN_WEIGHT * error @ error
         slope = np.r_[(excess @ traits.T).ravel(), flat_habits @ excess.ravel()] + PENALTY * moved
-        return value / level.size, slope / level.size
+        return (misfit + PENALTY * moved @ moved / 2) / error.size, slope / error.size
 
     return split(minimize(cost, start, jac=True, method="L-BFGS-B", options={"maxiter": 100, "ftol": 1e-7}).x)
 

@@ -37,9 +37,8 @@ def fit_hnps(model: "HNPS", ratings: Ratings, random: np.random.Generator, progr
         (model.explicit or model.implicit, fit.train_feedback),
         (model.rank > 0, fit.factorise),
     ]
-    for stage in tqdm(
-        [stage for wanted, stage in stages if wanted], "HNPS", leave=False, disable=not progress
-    ):
+    chosen = [stage for wanted, stage in stages if wanted]
+    for stage in tqdm(chosen, "HNPS", unit="stage", leave=False, disable=not progress):
         stage()
     return fit.predictor()
 
@@ -87,9 +86,8 @@ class _Fit:
             self.validated["similar_users"] = made.user_alpha[held.row] * self.feedback[self.held, 0]
             self.validated["similar_items"] = made.item_alpha[held.column] * self.feedback[self.held, 1]
         if model.implicit:
-            implicit = (
-                Product(made.users, made.items).plus(Product.of_biases(of_users, of_items)).scaled(spread)
-            )
+            biases = Product.of_biases(of_users, of_items)
+            implicit = Product(made.users, made.items).plus(biases).scaled(spread)
             self.parts["implicit"] = implicit
             self.validated["implicit"] = implicit.at(held.row, held.column)
             self.embedding = Product(made.user_fused, made.item_fused)

@@ -36,10 +36,9 @@ class RatingMethod(Method):
     def train(self, data: Ratings, seed: int, progress: bool) -> RatingResult:
         if len(data) < 2:
             raise InputError("One rating is too few to learn from. Give at least two.")
-        numbers = (len(data) + 10 * (len(data.users) + len(data.items))) * (
-            20 + getattr(self, "dimensions", 0)
-        )
-        check_memory(12 * numbers, repr(self), "Use fewer dimensions or fewer ratings.")
+        width, nodes = 20 + getattr(self, "dimensions", 0), len(data.users) + len(data.items)
+        numbers = width * (len(data) + 10 * nodes) + getattr(self, "rank", 0) ** 2 * nodes
+        check_memory(12 * numbers, repr(self), "Use fewer dimensions, factors or ratings.")
         with threadpool_limits(1):  # sums come out the same on any number of cores
             return RatingResult(self, seed, data, self.learn(data, np.random.default_rng(seed), progress))
 
@@ -122,11 +121,10 @@ class HNPS(MetapathMethod):
 
 @dataclass(frozen=True, repr=False)
 class HERec(MetapathMethod):
-    """Matrix factorisation plus fused metapath vectors. `biases=False` is the published form."""
+    """Matrix factorisation plus fused metapath vectors."""
 
     dimensions: int = 10
     _: KW_ONLY
-    biases: bool = True
     metapaths: Sequence[str] | None = None
 
     def learn(self, ratings: Ratings, random: np.random.Generator, progress: bool) -> Predictor:
@@ -134,7 +132,7 @@ class HERec(MetapathMethod):
         from bayesnet.embeddings.rating.metapath2vec import embed_metapaths
 
         vectors = embed_metapaths(ratings, self.paths(ratings), random, mixed=False)
-        design = Design(self.biases, self.dimensions, fused=self.dimensions)
+        design = Design(True, self.dimensions, fused=self.dimensions)
         return fit_factors(design, ratings, random, progress, vectors)
 
 
@@ -152,16 +150,14 @@ class SVDpp(RatingMethod):
 
 @dataclass(frozen=True, repr=False)
 class PMF(RatingMethod):
-    """Matrix factorisation with Gaussian priors, around the global mean. `biases=False` is the published form."""
+    """Matrix factorisation with Gaussian priors, around the global mean and biases."""
 
     dimensions: int = 20
-    _: KW_ONLY
-    biases: bool = True
 
     def learn(self, ratings: Ratings, random: np.random.Generator, progress: bool) -> Predictor:
         from bayesnet.embeddings.rating.baselines import Design, fit_factors
 
-        return fit_factors(Design(self.biases, self.dimensions), ratings, random, progress)
+        return fit_factors(Design(True, self.dimensions), ratings, random, progress)
 
 
 @dataclass(frozen=True, repr=False)

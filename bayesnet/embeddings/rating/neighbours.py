@@ -61,13 +61,13 @@ class Neighbours:
         """(columns, all rows). Only the rows that rated these columns vote, and similarity is symmetric."""
         values, rated = (matrix[:, columns] for matrix in self._matrices)
         voters = np.flatnonzero(np.diff(rated.indptr))
-        sums, weights = np.zeros((2, columns.size, self.seen.shape[0]), np.float32)
+        sums = weights = csr_array((columns.size, self.seen.shape[0]), dtype=np.float32)
         for first in range(0, voters.size, self._rows_a_chunk):
             some = voters[first : first + self._rows_a_chunk]
             alike = self.similarities(some)
-            sums += (values[some].T.tocsr() @ alike).toarray()
-            weights += (rated[some].T.tocsr() @ alike).toarray()
-        return sums / (weights + self.similarity.damping)
+            sums = sums + values[some].T.tocsr() @ alike
+            weights = weights + rated[some].T.tocsr() @ alike
+        return sums.toarray() / (weights.toarray() + self.similarity.damping)
 
     def similarities(self, rows: np.ndarray) -> csr_array:
         """(rows, all rows), with zero for a row and itself."""

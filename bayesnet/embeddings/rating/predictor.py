@@ -81,9 +81,9 @@ class Predictor(NamedTuple):
         for part in self.parts.values():
             score += part.across(users)
         if self.calibrated:
-            items = np.arange(score.shape[1])
+            levels, distribution = self.levels.astype(np.float32), self.distribution.single_precision()
             for row, user in zip(score, users, strict=True):  # a row at a time stays in the processor's cache
-                row[:] = self.levels @ self.distribution.chances(self._inside(row), user[None], items)
+                row[:] = levels @ distribution.chances(self._inside(row), user[None], slice(None))
         return score
 
     def _inside(self, scores: np.ndarray) -> np.ndarray:

@@ -60,7 +60,7 @@ class RatingResult(Result):
         known = self.ratings.users
         if source is None:
             users, items = best_of_all(self.predictor, self.ratings, n)
-            names = known[users]
+            place, names = np.zeros_like(users), known[users]
         else:
             one = isinstance(source, str) or not isinstance(source, Iterable)
             asked = as_index([source] if one or (isinstance(source, tuple) and source in known) else source)
@@ -69,9 +69,11 @@ class RatingResult(Result):
                 point_out_new("user", asked, known)
             place, items = best_for_each(self.predictor, self.ratings, found % (len(known) + 1), n)
             users, names = found[place], asked[place]
-        return pd.DataFrame(
-            {"user": names, "item": self.ratings.items[items], "rating": self.forecast(users, items).expected}
-        )
+        rating = self.forecast(users, items).expected
+        table = pd.DataFrame({"user": names, "item": self.ratings.items[items], "rating": rating})
+        return table.take(np.lexsort([-rating, place])).reset_index(
+            drop=True
+        )  # ranks were in single precision
 
     @property
     def metapaths(self) -> tuple[str, ...]:

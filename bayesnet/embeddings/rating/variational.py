@@ -11,7 +11,7 @@ import numpy as np
 
 from bayesnet.embeddings.rating.observed import Observed, Product
 
-NEW_PENALTY = 100.0
+NEW_PENALTY = 100.0  # on the slopes that carry attributes over to new nodes
 VANISHED = 1e-12  # a factor that explains less variance than this does not come back, and is dropped
 
 
@@ -32,14 +32,13 @@ class Side:
         activity = np.log(np.maximum(counts, counts[self.active].min()))
         activity -= activity[self.active].mean()
         # Scaled up, the intercept and the activity are shrunk less than the many vectors.
-        self.features = np.column_stack([np.full(counts.size, 10), 3 * activity, self.vectors]).astype(
-            np.float32
-        )
+        features = [np.full(counts.size, 10), 3 * activity, self.vectors]
+        self.features = np.column_stack(features).astype(np.float32)
         self.known = self.features * self.active[:, None]
         self.spectrum, self.axes = np.linalg.eigh(self.known.T.astype(float) @ self.known)
 
     def update(self, other: "Side", precision: float) -> float:
-        """Each coordinate of every node in turn. Returns the expected squared error of the ratings, less theirs."""
+        """Each coordinate of every node in turn. Returns E[sum of (rating - prediction)^2 - rating^2]."""
         width = len(self.mean)
         design = np.vstack([np.ones_like(other.mean[:1]), other.mean[1:]])
         first, second = np.triu_indices(width)
@@ -59,9 +58,8 @@ class Side:
             own = gram[k] * (self.mean[k] ** 2 + self.variance[k]) + 2 * self.mean[k] * (earlier - pulls[k])
             error += own.sum(dtype=float)
         bias = other.mean[0]
-        return error + (self.rated @ (bias**2 + other.variance[0]) - 2 * (self.values @ bias)).sum(
-            dtype=float
-        )
+        of_other = self.rated @ (bias**2 + other.variance[0]) - 2 * (self.values @ bias)
+        return error + of_other.sum(dtype=float)
 
     def update_prior(self) -> None:
         certainty = np.maximum(self.spectrum, 0) + self.kappa[:, None]
@@ -73,21 +71,23 @@ class Side:
         learned = (1 - self.kappa[:, None] / certainty).sum(axis=1)
         self.kappa = (learned + 2) / (self.tau * size + 0.02)
 
-    def settled(self, values: np.ndarray) -> np.ndarray:
-        """(coordinates, nodes) values, with those of new nodes regressed on what attributes alone say.
+    def as_if_new(self, other: "Side") -> np.ndarray:
+        """(coordinates, nodes): a regression on attributes alone, in which nodes weigh by their ratings.
 
-        Their prior would not do: it takes a node without ratings for an unpopular one, and leans on
-        metapaths through the ratings, which it lacks. Nodes weigh as often as they are met.
+        The prior would not do for a new node: it takes one without ratings for an unpopular one, and leans
+        on metapaths through the ratings, which it lacks.
         """
-        features = np.column_stack(
-            [np.full(self.new.size, 100), self.vectors[:, self.vectors[self.new].any(axis=0)]]
-        )
+        attributes = self.vectors[:, self.vectors[self.new].any(axis=0)]
+        features = np.column_stack([np.full(self.new.size, 100), attributes])
         counts = np.diff(self.rated.indptr).astype(float)
         weighted = features.T * counts * (counts.sum() / (counts @ counts))
-        slopes = np.linalg.solve(
-            weighted @ features + NEW_PENALTY * np.eye(len(weighted)), weighted @ self.mean.T
-        )
-        return np.where(self.new, (features @ slopes).T, values)
+        ridge = weighted @ features + NEW_PENALTY * np.eye(len(weighted))
+        guess = (features @ np.linalg.solve(ridge, weighted @ self.mean.T)).T
+        # People choose what they will like. A guess misses that, so it is raised to the mean rating.
+        met = (self.rated @ other.mean.T).T
+        total = counts @ guess[0] + met[0].sum() + (guess[1:] * met[1:]).sum()
+        guess[0] += (self.values.sum() - total) / counts.sum()
+        return guess
 
     def keep(self, coordinates: np.ndarray) -> None:
         self.mean, self.variance, self.prior = (
@@ -127,7 +127,8 @@ class Factorisation:
             alive = np.r_[True, strength[1:] > VANISHED]
             users.keep(alive)
             items.keep(alive)
-        left, right = users.settled(users.mean), items.settled(items.mean)
+        left = np.where(users.new, users.as_if_new(items), users.mean)
+        right = np.where(items.new, items.as_if_new(users), items.mean)
         return Product.of_biases(left[0], right[0]).plus(Product(left[1:].T, right[1:].T))
 
 
@@ -137,4 +138,8 @@ def expected_biases(
     """What their metapath vectors say of each user's bias and of each item's, before their own ratings."""
     biases = Factorisation(seen, 0, vectors, random)
     biases.fit(seen.standard().where(~held), sweeps=12)
-    return biases.users.settled(biases.users.prior)[0], biases.items.settled(biases.items.prior)[0]
+    users, items = biases.users, biases.items
+    return (
+        np.where(users.new, users.as_if_new(items), users.prior)[0],
+        np.where(items.new, items.as_if_new(users), items.prior)[0],
+    )
