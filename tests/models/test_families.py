@@ -107,6 +107,16 @@ def test_the_program_simulates_what_predict_says():
     assert abs(totals.mean() - fit.expected(*fit.ties.observed_pairs()).sum()) < 4.5 * stats.sem(totals)
 
 
+def test_the_numpyro_kernel_takes_and_gives_sites_in_the_users_units():
+    kernel, given = (
+        bn.SweepKernel(fit_of("gaussian").model, counts()),
+        {"beta": np.array([30.0]), "sigma": 12.0},
+    )
+    start = jax.jit(lambda key: kernel.init(key, 10, given, (), {}))(jax.random.key(0))
+    assert (start.z["beta"][0], start.z["sigma"]) == pytest.approx((30, 12), rel=1e-5)
+    assert np.abs(start.state.coordinates).max() < 3
+
+
 def test_count_densities_keep_their_digits_at_any_size():
     random = np.random.default_rng(0)
     log_mean, shape = (

@@ -43,7 +43,9 @@ def chain_answers(kernel, target, heat=None):
 
 
 @directed_unless_thorough
-@pytest.mark.parametrize("sweep", [kernels.default_sweep, kernels.published_sweep])
+@pytest.mark.parametrize(
+    "sweep", [kernels.default_sweep, pytest.param(kernels.published_sweep, marks=pytest.mark.thorough)]
+)
 def test_sweeps_agree_with_importance_sampling(sweep, directed):
     target = target_of(PUBLISHED, directed)
     found = differences(chain_answers(sweep, target), importance_answers(target))
