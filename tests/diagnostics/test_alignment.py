@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import bayesnet as bn
@@ -38,7 +39,7 @@ def test_chains_that_differ_by_labels_and_rotation_agree(directed):
     from bayesnet.diagnostics.arviz_adapter import container, posterior_groups
 
     def largest_rhat(draws):
-        rhat = az.rhat(container(posterior_groups(draws, np.arange(SIZE), None)))
+        rhat = az.rhat(container(posterior_groups(draws, ties(directed), pd.RangeIndex(SIZE), None)))
         return {name: float(rhat[name].max()) for name in ("beta", "eta", "position")}
 
     draws = disguise(noisy_draws(bn.NESBM(3), np.tile(LABELS, (4, 300, 1)), directed))
