@@ -11,7 +11,7 @@ import pandas as pd
 
 from bayesnet.data.click_network import ClickNetwork, Log
 from bayesnet.data.click_tables import click_table
-from bayesnet.data.ids import as_index, typed_ids
+from bayesnet.data.ids import as_index, point_out_slips, typed_ids
 from bayesnet.data.notices import notify
 from bayesnet.data.times import check_unit, in_microseconds
 from bayesnet.data.values import MISSING
@@ -109,6 +109,8 @@ def _nodes(items: pd.Series, sites: bool, from_text: bool) -> tuple[np.ndarray, 
     kept = typed_ids(ids[named]) if from_text else ids[named]
     position = np.full(len(ids) + 1, -1)  # code -1, a missing cell, takes the last
     position[:-1][named], nodes = pd.factorize(kept, sort=True)
+    if from_text:
+        point_out_slips(nodes)
     return position[codes], nodes
 
 

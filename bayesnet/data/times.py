@@ -14,6 +14,7 @@ from bayesnet.errors import InputError
 
 MICROSECONDS = {"ns": 1e-3, "us": 1.0, "ms": 1e3, "s": 1e6, "min": 6e7, "h": 3.6e9, "d": 8.64e10}
 EARLIEST = 1e14  # microseconds: March 1973. Each unit's dates lie a thousand times above the next one's.
+SPREADSHEET_DAYS = (32_874, 54_789)  # 1990 to 2050
 COMPACT_DATE = re.compile(r"(?:19|20)[0-9]{12}")
 APACHE = "%d/%b/%Y:%H:%M:%S %z"
 
@@ -46,6 +47,10 @@ def in_microseconds(times: np.ndarray, unit: str | None) -> np.ndarray:
         unit = next(
             (name for name in ("ns", "us", "ms", "s") if typical * MICROSECONDS[name] >= EARLIEST), None
         )
+        if SPREADSHEET_DAYS[0] < times.min() <= times.max() < SPREADSHEET_DAYS[1] and (times % 1).any():
+            raise InputError(
+                f"Times such as {times[0]} may be a spreadsheet's days, or seconds. Pass unit='d' or 's' (--unit)."
+            )
         if unit is None:
             notify(
                 "The times are too small to be Unix times, and are read as seconds. Pass unit= (--unit) if not."

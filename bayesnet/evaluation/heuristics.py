@@ -15,12 +15,14 @@ def heuristics(net: Network) -> dict[str, RowScores]:
     either = weights + weights.T if net.directed else weights
     ties, neighbours, damped = (weights > 0).astype(float), (either > 0).astype(float), either.log1p()
     sent, received = ties.sum(axis=1), ties.sum(axis=0)
+    balanced = _row_shares(either).multiply(_row_shares(either).T).sqrt()  # over the root of both strengths
     return {
         "Degree product": lambda rows: np.outer(sent[rows], received),
         "Common neighbours": _two_steps(neighbours, neighbours),
         "Resource allocation": _two_steps(neighbours, _row_shares(neighbours)),
         "Weighted resource allocation": _two_steps(damped, _row_shares(damped)),
         "Two steps of a random walk": _two_steps(_row_shares(either), _row_shares(either)),
+        "Two normalised steps": _two_steps(balanced, balanced),
     }
 
 

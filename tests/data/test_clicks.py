@@ -140,6 +140,7 @@ def test_a_last_gap_that_never_varies_is_no_dwell_time():
         ([START, ""], {}, "line 3: .* is no time"),
         ([START, "soon"], {}, 'line 3: "soon" is not a number'),
         (["1.7E+12", "1.7E+12"], {}, "rounded by a spreadsheet"),
+        ([45376.5, 45376.51], {}, "a spreadsheet's days"),
         ([START, START * 1000], {}, "mixed seconds and milliseconds"),
         ([START, START + 9000], {}, "no jump"),
         ([START, START + 1], {"item": "url"}, "item='url' is not among the columns"),
