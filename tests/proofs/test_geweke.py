@@ -11,7 +11,6 @@ from tests.proofs import kernels
 from tests.proofs.cases import (
     LIMIT,
     PUBLISHED,
-    both_directions,
     directed_unless_thorough,
     other_targets,
     target_of,
@@ -51,7 +50,6 @@ def test_published_sampler(kernel, replicas, directed):
     "make",
     other_targets(
         5,
-        "NESBM-negative-binomial-covariates-directed",
         "AME-gaussian-covariates-undirected",
         "two-mode-SBM-poisson-covariates-undirected",
     ),
@@ -76,7 +74,7 @@ def test_default_sweep_that_visits_only_some_nodes():
     assert worst(found) < LIMIT, found
 
 
-@both_directions
+@directed_unless_thorough
 @pytest.mark.parametrize("kernel", [kernels.default_sweep, kernels.published_sweep])
 def test_a_sweep_reports_the_log_likelihood_of_the_state_it_leaves(kernel, directed):
     target, random = target_of(PUBLISHED, directed), np.random.default_rng(0)

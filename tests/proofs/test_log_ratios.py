@@ -55,8 +55,16 @@ def _both_ways(target, data, node, rows):
     [
         pytest.param(partial(target_of, OTHERS["NESBM-reciprocal-covariates"], True, 251), id="dyads-tiled"),
         pytest.param(partial(target_of, PUBLISHED, False, 251), id="NESBM-undirected-tiled"),
-        pytest.param(partial(target_of, PUBLISHED, True, 251), id="NESBM-directed-tiled"),
-        *other_targets(7, "LPM-undirected", "LPCM-directed", "AME-gaussian-covariates-directed"),
+        pytest.param(
+            partial(target_of, PUBLISHED, True, 251), id="NESBM-directed-tiled", marks=pytest.mark.thorough
+        ),
+        *other_targets(
+            7,
+            "LPM-undirected",
+            "LPCM-directed",
+            "NESBM-negative-binomial-covariates-directed",
+            "AME-gaussian-covariates-directed",
+        ),
     ],
 )
 def test_trajectory_and_label_move_use_the_programs_density(make):
