@@ -61,7 +61,7 @@ class SkipGram:
                     found = puller(tables[0].vectors[:size, : self.dimensions], done)
                     pull, next_pull = Pull(*(_padded(each, shape) for each in found)), next_pull + 1 / PULLS
                 share, steps = walks / corpus.n_walks, math.ceil(nodes.size / BATCH)
-                batches = Batches(
+                arrays: tuple[Any, ...] = (
                     _padded(nodes, (capacity * BATCH,)).reshape(capacity, BATCH),
                     _padded(walk, (capacity * BATCH,), END).reshape(capacity, BATCH),
                     draw_shifts(max(min(self.window, part.shape[1] - 1), 1), capacity, random),
@@ -69,7 +69,7 @@ class SkipGram:
                     self.rate * (1 - done - share * np.arange(capacity) / steps),
                 )
                 shared = steps, float(self.negatives), _padded(types, shape[:1]), pull
-                tables = call(run_batches, self.window, tables, batches, *shared)
+                tables = call(run_batches, self.window, tables, Batches(*arrays), *shared)
                 done += share
                 report(share)
         own, context = (table.vectors[:size, : self.dimensions] for table in tables)

@@ -5,11 +5,13 @@ with the context that far along its walk: shifted arrays, with no list of pairs.
 weighted up. Nodes `PLACES` apart share their negatives; sharing them along a walk loses quality.
 """
 
-from typing import NamedTuple
+import operator
+from collections.abc import Iterable
+from functools import reduce
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
-import numpy as np
 from jax import Array, lax
 
 from bayesnet.data.walks import END
@@ -37,8 +39,8 @@ class Batches(NamedTuple):
 class Pull(NamedTuple):
     """Each visit to node i adds `force[i] - stiffness[i] * vector[i]` to its gradient."""
 
-    force: np.ndarray
-    stiffness: np.ndarray
+    force: Array
+    stiffness: Array
 
 
 def run_batches(
@@ -89,21 +91,26 @@ def gradients(
     for shift, shared in zip(batch.shifts, negatives, strict=True):
         paired = (shifted(walk, shift) == batch.walk) & (batch.walk != END)
         near, kind = shifted(contexts, shift), by_place(shifted(kinds, shift))
-        chosen = [kind == at for at in range(n_types)] if n_types > 1 else [True]
-        far = sum(jnp.where(mask, rows, 0) for mask, rows in zip(chosen, shared, strict=True))
+        chosen: list[Any] = [kind == at for at in range(n_types)] if n_types > 1 else [True]
+        far = _total(jnp.where(mask, rows, 0) for mask, rows in zip(chosen, shared, strict=True))
         attract = paired * _sigmoid(offset - _dot(vectors, near))
         repel = -ratio * paired * _sigmoid(_dot(by_place(vectors), far).ravel() - offset)
         attract, repel = lax.optimization_barrier((jnp.pad(attract, window), repel))
         of_vectors += [by_place(attract[window:-window, None] * near), by_place(repel) * far]
         of_contexts.append(shifted(attract, -shift)[:, None] * shifted(padded, -shift))
-        of_negatives += [sum(jnp.where(mask, by_place(repel), 0) * by_place(vectors)) for mask in chosen]
-    return sum(of_vectors).reshape(BATCH, width), sum(of_contexts), jnp.concatenate(of_negatives)
+        of_negatives += [_total(jnp.where(mask, by_place(repel), 0) * by_place(vectors)) for mask in chosen]
+    return _total(of_vectors).reshape(BATCH, width), _total(of_contexts), jnp.concatenate(of_negatives)
 
 
 def _dot(left: Array, right: Array) -> Array:
     """Along the last axis. XLA's own long reductions are several times slower."""
     pieces = range(0, left.shape[-1], LANES)
-    return sum(left[..., at : at + LANES] * right[..., at : at + LANES] for at in pieces).sum(axis=-1)
+    return _total(left[..., at : at + LANES] * right[..., at : at + LANES] for at in pieces).sum(axis=-1)
+
+
+def _total(terms: Iterable[Array]) -> Array:
+    """Term by term, which XLA fuses into one loop."""
+    return reduce(operator.add, terms)
 
 
 def _sigmoid(x: Array) -> Array:
