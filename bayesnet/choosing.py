@@ -23,7 +23,7 @@ COUNTS = ((1, 2, 3, 4), (5, 6), (7, 8), (9, 10), (11, 12), (14, 16), (20, 24))  
 ROOMS = (6, 12, 24)  # a sweep compiled for one of these serves every smaller count
 NODES_A_COMMUNITY = 3  # at the least, on average
 # The score flatters NE-SBM, whose labels it charges too little for, and LPCM's chains agree far sooner.
-LEAD_A_NODE = 0.5
+LEAD_A_NODE = 1.0
 DIMENSIONS = {NESBM: 2, LPCM: 5}
 
 
