@@ -8,6 +8,7 @@ from typing import Any
 
 from bayesnet.errors import InputError
 from bayesnet.storage import fingerprint, pack, read_groups, unpack, write_groups
+from bayesnet.storage.atomic import as_path
 
 LEAST_PAUSE = 2.0  # seconds between writes
 WORK_TO_WRITING = 20
@@ -17,7 +18,7 @@ class Checkpoint:
     """What one job has done so far, by name. With no path, it is held in memory alone."""
 
     def __init__(self, path: str | PathLike[str] | None = None, **job: Any) -> None:
-        self._path = None if path is None else Path(path)
+        self._path = None if path is None else as_path(path)
         self.saved: dict[str, Any] = {}
         self._due = 0.0
         if self._path is None:

@@ -54,7 +54,7 @@ class Auto(Settings):
             scores += _scores(net, trials[len(scores) :], plan, crew)
         kind = NESBM if scores[0] - scores[1] > LEAD_A_NODE * net.n_nodes else LPCM
         # Ties that run only from one mode to the other cannot be returned.
-        reciprocity = net.directed and net.modes is None and as_family(self.family).outcome == "binary"
+        reciprocity = not net.mirrored and net.modes is None and as_family(self.family).outcome == "binary"
         return self._model(kind, count, reciprocity)
 
     def _best_count(self, net: Network, plan: Plan, crew: Crew) -> tuple[int, list[float]]:

@@ -7,6 +7,8 @@ from typing import Any
 from bayesnet.checkpoint import Checkpoint
 from bayesnet.choosing import Auto
 from bayesnet.data import as_network
+from bayesnet.data.ratings import Ratings
+from bayesnet.embeddings.rating.methods import HNPS
 from bayesnet.errors import InputError, check_count
 from bayesnet.inference.plan import Plan
 from bayesnet.inference.samplers import choose_sampler
@@ -29,7 +31,7 @@ def fit(
     progress: bool = True,
     checkpoint: str | PathLike[str] | None = None,
 ) -> Any:
-    """Fit `model`, or else `Auto()`, to a network, a file's path, a graph, a matrix or ratings.
+    """Fit `model` to a network, a path, a graph, a matrix or ratings. The default is `Auto()`, or `HNPS()`.
 
     Args:
         seed: One seed gives one result, on any number of cores.
@@ -55,7 +57,8 @@ def fit_model(data: Any, model: Any = None, *, seed: int = 0, progress: bool = F
     for name, least in (("warmup", 0), ("draws", 1)):
         if settings[name] is not None:
             check_count(name, settings[name], least)
-    model = Auto() if model is None else model
+    if model is None:
+        model = HNPS() if isinstance(data, Ratings) else Auto()
     if isinstance(model, Method):
         return _with_settings(model, settings).train(model.accept(data), seed, progress)
     if not isinstance(model, BayesianModel | Auto):
@@ -68,8 +71,8 @@ def fit_model(data: Any, model: Any = None, *, seed: int = 0, progress: bool = F
         Plan(sampler, settings["chains"], settings["warmup"], settings["draws"], seed),
     )
     # The number of draws is left out, so that a finished run can be taken further.
-    options = [settings["sampler"], plan.chains, plan.warmup, plan.draws is None]
-    job = {"network": net, "model": model, "seed": int(seed), "sampler, chains, warmup or draws": options}
+    options = [settings["sampler"], plan.chains, plan.warmup]
+    job = {"network": net, "model": model, "seed": int(seed), "sampler, chains or warmup": options}
     checkpoint = Checkpoint(settings["checkpoint"], **job)
     if isinstance(model, Auto):
         if "model" not in checkpoint.saved:

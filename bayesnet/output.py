@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from bayesnet.data import write_csv
+from bayesnet.data.notices import notify
 from bayesnet.errors import InputError
 from bayesnet.storage import atomic_write
 
@@ -54,7 +55,7 @@ def write_results(result: Any, folder: Path, links: int) -> tuple[list[Path], li
     """The files written, and what went wrong with any others. The fit comes first, and no failure stops the rest."""
     tables: dict[str, Callable[[], pd.DataFrame | None]] = {
         "communities.csv": lambda: _communities(result),
-        "links.csv": lambda: result.top_links(links),
+        "links.csv": lambda: _links(result, links),
         "embedding.csv": lambda: getattr(result, "embedding", None),
         "effects.csv": lambda: _effects(result),
     }
@@ -97,6 +98,8 @@ def _rescue(result: Any) -> str:
 def _communities(result: Any) -> pd.DataFrame | None:
     """Each node's community and, from a posterior, the probability of it and of every other."""
     labels, membership = getattr(result, "communities", None), getattr(result, "membership", None)
+    if membership is not None and not hasattr(result.model, "communities"):
+        return None
     if labels is None or membership is None:
         return None if labels is None else labels.to_frame("community")
     from bayesnet.describing import own_membership
@@ -104,6 +107,12 @@ def _communities(result: Any) -> pd.DataFrame | None:
     table = labels.to_frame("community").assign(probability=own_membership(labels, membership).to_numpy())
     table[[f"in_{label}" for label in membership.columns]] = membership.to_numpy()
     return table.round(4)
+
+
+def _links(result: Any, count: int) -> pd.DataFrame | None:
+    if not result.ranks_all_pairs:
+        notify("There are too many pairs to rank for links.csv. Use predict, or top_links(source=...).")
+    return result.top_links(count) if count and result.ranks_all_pairs else None
 
 
 def _effects(result: Any) -> pd.DataFrame | None:

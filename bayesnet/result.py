@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 LIBRARIES = {"jax": "JAX", "numpyro": "NumPyro", "numpy": "NumPy"}
 
+MOST_RANKED_PAIRS = 10**8
+
 
 class Result:
     """A fitted model, keyed by the user's own ids."""
@@ -37,6 +39,14 @@ class Result:
 
     def top_links(self, n: int = 10, source: Any = None) -> pd.DataFrame:
         """The `n` likeliest pairs that are not known ties; only from `source`, if given."""
+        raise NotImplementedError
+
+    @property
+    def ranks_all_pairs(self) -> bool:
+        """Whether `top_links` without a source is quick enough for files and pages to call it unasked."""
+        return self.count_pairs() <= MOST_RANKED_PAIRS
+
+    def count_pairs(self) -> int:
         raise NotImplementedError
 
     def summary(self) -> str:
@@ -80,6 +90,9 @@ class LinkResult(Result):
     def expected(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """`predict` for the pairs `sources[m] -> targets[m]`."""
         raise NotImplementedError
+
+    def count_pairs(self) -> int:
+        return self.network.n_nodes**2
 
     def row_scores(self, rows: np.ndarray) -> np.ndarray:
         """(rows, N) scores that rank pairs as `expected` does. `rows` is short enough for that to be small."""

@@ -92,7 +92,7 @@ def sample_posterior(
         run = Run(target, ties, plan, crew)
         if "run" in checkpoint.saved:
             run.resume(checkpoint.saved["run"])
-            if extend or plan.draws:
+            if extend or plan.draws or run.wanted:
                 run.want(plan.draws)
         try:
             run.sample(good_enough, lambda: checkpoint.keep(run=snapshot(run)))

@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -55,22 +55,33 @@ def fit(
         "published" is the paper's algorithm.
     """
     from bayesnet.evaluation.choice import WithChosenCommunities
+    from bayesnet.fitting import fit_model
     from bayesnet.output import result_folder, write_results
+    from bayesnet.sampling import Interrupted
 
     check_count("--links", links, least=0)
     [chosen] = options.models([model or DEFAULT_MODELS[reading.kind]])
     data = reading.read(files, [chosen])
-    with result_folder(out, [*files, *filter(None, [reading.nodes, sampling.checkpoint])]) as folder:
+    with result_folder(out, _inputs(files, options, sampling, reading)) as folder:
         if isinstance(chosen, WithChosenCommunities):
             chosen = chosen.choose(as_network(data), sampling.seed or 0)
             notify(
                 f"Network cross-validation chose {chosen.communities} communities. --communities sets them."
             )
-        result = bn.fit(data, chosen, sampler=sampler, progress=sys.stderr.isatty(), **given_flags(sampling))
+        stop = None
+        try:
+            result = fit_model(
+                data, chosen, sampler=sampler, progress=sys.stderr.isatty(), **given_flags(sampling)
+            )
+        except Interrupted as interrupted:
+            stop, result = interrupted, interrupted.posterior
+            print("Writing the draws so far. Press Ctrl-C again to leave without them.", file=sys.stderr)
         paths, faults = write_results(result, folder, links)
     for fault in faults:
         print(f"Error: {fault}", file=sys.stderr)
     print(f"{result.summary()}\n\nWrote {', '.join(map(str, paths)) or 'nothing'}")
+    if stop:
+        raise stop
     return FAILED if faults else 0
 
 
@@ -148,7 +159,9 @@ def compare(
         "labels": labels,
         "hide_reverse": hide_reverse,
     }
-    check_not_input([out / name for name in COMPARISON_FILES if out], files)
+    check_not_input(
+        [out / name for name in COMPARISON_FILES if out], _inputs(files, options, sampling, reading)
+    )
     with writable_folder(out):
         with warnings.catch_warnings(
             action="ignore", category=RuntimeWarning
@@ -169,6 +182,11 @@ def compare(
 def models() -> None:
     """List the models, with their settings."""
     print("\n".join(f"{name}: {describe(kind)}" for name, kind in known_models().items()))
+
+
+def _inputs(files: Sequence[Path], options: Options, sampling: Sampling, reading: Reading) -> list[Path]:
+    """Every file that results must not replace, the data first."""
+    return [*files, *reading.side_files, *(options.pair or ()), *filter(None, [sampling.checkpoint])]
 
 
 ALL: tuple[Callable[..., Any], ...] = (info, fit, predict, compare, models)

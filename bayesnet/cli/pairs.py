@@ -21,7 +21,13 @@ def read_pairs(path: Path, result: Any) -> pd.DataFrame:
         if not isinstance(result, LinkResult):
             cells = read_cells(path, [*USUAL_NAMES["user"], *USUAL_NAMES["item"]])
             columns = choose_columns(cells.columns.tolist(), user=None, item=None)
-            return cells.iloc[:, columns].set_axis(["user", "item"], axis="columns")
+            known = {"user": result.ratings.users, "item": result.ratings.items}
+            return pd.DataFrame(
+                {
+                    name: _unguarded(cells.iloc[:, at], known[name])
+                    for name, at in zip(known, columns, strict=True)
+                }
+            )
         nodes = result.network.nodes
         headings = [name for names in ENDPOINTS for name in names]
         cells = _endpoints(read_cells(path, [name for name in headings if name not in nodes]), nodes)
@@ -42,12 +48,15 @@ def _endpoints(cells: pd.DataFrame, nodes: pd.Index) -> pd.DataFrame:
     return cells
 
 
+def _unguarded(cells: pd.Series, ids: pd.Index) -> pd.Series:
+    """The CSV files of a fit put an apostrophe before an id that would run as a formula."""
+    bare = cells.map(lambda cell: cell.removeprefix("'"))
+    return cells.mask((find_ids(ids, cells) == NEW) & (find_ids(ids, bare) != NEW), bare)
+
+
 def _nodes(cells: pd.Series, net: Any) -> pd.Index:
     """Text as the network's own ids, whatever their type."""
-    found = find_ids(net.nodes, cells)
-    lost = found == NEW
-    # The CSV files of a fit put an apostrophe before an id that would run as a formula.
-    found[lost] = find_ids(net.nodes, [cell.removeprefix("'") for cell in cells[lost]])
+    found = find_ids(net.nodes, _unguarded(cells, net.nodes))
     if (found == NEW).any():
         at = int((found == NEW).argmax())
         try:

@@ -72,6 +72,12 @@ class Reading:
         given = given_flags(self).keys()
         return max((NETWORK, RATINGS, CLICKS), key=lambda kind: len(given & set(FLAGS[kind])))
 
+    @property
+    def side_files(self) -> list[Path]:
+        """The node table and the tables of attributes."""
+        links = [*_named_files(self.user_links or ()).values(), *_named_files(self.item_links or ()).values()]
+        return [*filter(None, [self.nodes]), *map(Path, links)]
+
     def read(self, files: Sequence[Path], models: Sequence[Any] = ()) -> Any:
         """With no flag to tell, a model that reads its own kind of data reads the file."""
         given, kind = given_flags(self), self.kind

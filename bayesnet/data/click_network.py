@@ -98,7 +98,8 @@ class ClickNetwork(Network):
         clicks = log.time < start
         train = self._with_log(log.keep(clicks, log.jumps & np.roll(clicks, -1)))
         later = order[first[order] >= start]
-        test = HeldOut(*np.divmod(ties.keys[later], self.n_nodes), ties.weight[later], np.ones(later.size))
+        sources, targets = np.divmod(ties.keys[later], self.n_nodes)
+        test = HeldOut(sources, targets, ties.weight[later], np.ones(later.size))
         return Split(train, test, train.n_edges / self.n_edges)
 
     def _with_log(self, log: Log) -> Self:

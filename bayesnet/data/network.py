@@ -116,6 +116,12 @@ class Network:
         return bool((self._ties.weight != 1).any())
 
     @property
+    def mirrored(self) -> bool:
+        """Whether every tie is returned, so that j -> i gives i -> j away."""
+        tied = self.adjacency() != 0
+        return (tied != tied.T).nnz == 0
+
+    @property
     def n_nodes(self) -> int:
         return len(self._node_data)
 

@@ -183,7 +183,12 @@ def as_ratings(data: Any) -> Ratings:
     if isinstance(data, str | PathLike):
         return read_ratings(data)
     if isinstance(data, Network) and data.weighted and (data.directed or data.modes is not None):
-        return Ratings.from_frame(data.edges)
+        edges = data.edges
+        if data.modes is not None:  # an undirected tie is listed in node order, and users are the first mode
+            backwards = data.modes[data.locate(edges)[0]]
+            source, target = edges["source"], edges["target"]
+            edges = edges.assign(source=source.mask(backwards, target), target=target.mask(backwards, source))
+        return Ratings.from_frame(edges)
     if isinstance(data, pd.DataFrame | np.ndarray | list | tuple):
         return Ratings.from_frame(data)
     raise InputError(

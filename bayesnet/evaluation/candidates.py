@@ -35,8 +35,12 @@ class Lengths(Settings):
         if isinstance(model, Method):  # a worker that samples nothing need not import the samplers
             return model.train(model.accept(data), seed, progress)
         from bayesnet.fitting import fit_model
+        from bayesnet.sampling import Interrupted
 
-        return fit_model(data, model, seed=seed, progress=progress, **lengths)
+        try:
+            return fit_model(data, model, seed=seed, progress=progress, **lengths)
+        except Interrupted:  # one member's draws must not pass for the whole result
+            raise KeyboardInterrupt from None
 
 
 def is_model(kind: Any) -> bool:

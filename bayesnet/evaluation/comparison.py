@@ -140,8 +140,7 @@ def _hides_reverse(data: Any, wanted: bool | None) -> bool:
         return False
     if wanted is not None:
         return bool(wanted)
-    tied = data.adjacency() != 0
-    mirrored = (tied != tied.T).nnz == 0
+    mirrored = data.mirrored
     if mirrored:
         notify("Every tie is returned, so j -> i would give i -> j away. Both are hidden together.")
     return mirrored

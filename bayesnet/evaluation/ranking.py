@@ -13,6 +13,7 @@ from bayesnet.data.negatives import NONE, NonTies
 from bayesnet.data.splits import hold_out_ties
 from bayesnet.embeddings.neural.flows import row_chunks, shares_of_new_ties
 from bayesnet.embeddings.neural.result import NeuralResult
+from bayesnet.embeddings.rating.methods import RatingMethod
 from bayesnet.errors import InputError, check_count
 from bayesnet.evaluation.heuristics import RowScores, heuristics
 from bayesnet.evaluation.metrics import auc
@@ -76,6 +77,8 @@ def evaluate_links(
     for model in models.values():
         if not isinstance(model, Settings):
             raise InputError(f"models must be models with their settings, such as [bn.AFP()], not {model!r}.")
+        if isinstance(model, RatingMethod):
+            raise InputError(f"{model!r} predicts ratings, not links. Use bn.compare on the ratings.")
     task = link_task(data, train=train, split=split, seed=seed)
     rows = {
         name: score_fit(task, fit_model(task.train, model, seed=seed, progress=progress))
@@ -121,7 +124,7 @@ def score_rows(task: LinkTask, row_scores: RowScores) -> pd.Series:
         paired = task.targets[kind] != NONE
         test, validation = (shares[[0, kind]][:, paired & part] for part in (testing, ~testing))
         areas = {"auc": _auc(test), "pair_auc": _auc(raw[[0, kind]][:, paired & testing])}
-        found[name] = areas | classification_scores(*test, best_threshold(*validation))
+        found[name] = areas | classification_scores(test[0], test[1], best_threshold(*validation))
     found["ranking"] = {"mrr": np.mean(1 / ranks[testing])} | {
         f"hits@{k}": np.mean(ranks[testing] <= k) for k in HITS
     }

@@ -89,7 +89,7 @@ class Stack(Lengths, Method):
 def usual_members(net: Network) -> list[Any]:
     from bayesnet.choosing import Auto
 
-    returned = net.directed and net.modes is None
+    returned = not net.mirrored and net.modes is None
     return [Auto(), LSM(5, degree_corrected=True, reciprocity=returned), AME(4, reciprocity=returned)]
 
 
@@ -98,7 +98,7 @@ def _inner_folds(net: Network, seed: int) -> list[Split]:
     splits: list[Split] = []
     for fold in range(INNER_FOLDS):
         if sum(split.test.tied.sum() for split in splits) < ENOUGH_TIES:
-            splits.append(pair_fold(net, fold, INNER_FOLDS, seed))
+            splits.append(pair_fold(net, fold, INNER_FOLDS, seed, hide_reverse=net.directed and net.mirrored))
     return [split for split in splits if split.test.sources.size]
 
 

@@ -32,10 +32,12 @@ def visible_patterns(ties: Ties, most: int) -> int:
 
     These are the singular values of the standardised residuals that lie past the edge of a random matrix's.
     """
-    outcome, observed = ties.strength.astype(np.float32), ties.observed
+    outcome, observed = (ties.strength * ties.observed).astype(np.float32), ties.observed
     sent, received = (outcome.sum(axis) / observed.sum(axis).clip(1) for axis in (1, 0))
     expected = np.outer(sent, received) * (observed.sum() / max(outcome.sum(), 1e-9))
     expected = expected.clip(1e-6, 0.95).astype(np.float32)
     residual = observed * (outcome - expected) / np.sqrt(expected * (1 - expected))
     edge = sum(np.linalg.norm(residual, axis=axis).mean() for axis in (0, 1))
-    return int(min(most - 1, (leading_svd(residual, most)[1] > edge).sum()))
+    # Ties that run both ways between two modes show each pattern twice.
+    times = 2 if ties.modes is not None and not ties.directed else 1
+    return int(min(most - 1, (leading_svd(residual, times * most)[1] > edge).sum() // times))

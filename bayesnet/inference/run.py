@@ -32,6 +32,7 @@ from bayesnet.models.pairs import Ties
 LEAST_ITERATIONS, FIRST_ITERATIONS, GROWTH = 100, 600, 1.5
 LEAST_EPOCHS = 3
 PLAIN_ITERATIONS = 6000  # about half the least that a ladder costs
+SMOOTH_PATIENCE = 8  # where labels do not enter the likelihood, slow mixing is seldom a barrier
 LEAST_LADDER_ITERATIONS = 1500  # a ladder that cannot run this long is worse than none
 BLOCK_SECONDS, BLOCK_ITERATIONS = 1.5, 256  # the most that one chain samples in one step
 
@@ -42,7 +43,7 @@ class Run:
     A run goes in steps, each of which names the next. Between two of them it can be stored.
     """
 
-    CHANGING = ("_step", "_chains", "kept", "_cap", "_rungs", "_until", "_wanted", "_capped")
+    CHANGING = ("_step", "_chains", "kept", "_cap", "_rungs", "_until", "wanted", "_capped")
 
     def __init__(self, target: Target, ties: Ties, plan: Plan, crew: Crew) -> None:
         self._target, self._plan, self._crew = target, plan, crew
@@ -54,7 +55,7 @@ class Run:
         self._chains = tuple(Chain(engine, Search(engine, partitions, allowance)) for engine in engines)
         self._step, self.kept, self._cap, self._capped = "scout", Kept(), sweep_cap(target), False
         self._rungs, self._until = 1, 0
-        self._wanted = plan.draws  # None: as many as the verdict needs
+        self.wanted = plan.draws  # None: as many as the verdict needs
 
     @property
     def effort(self) -> Effort:
@@ -63,7 +64,7 @@ class Run:
         return Effort(self._sweeps(), self._rungs, kept.stride, kept.iterations, descents, self._capped)
 
     def draws(self) -> Draws:
-        return self.kept.draws(self._target, self._wanted)
+        return self.kept.draws(self._target, self.wanted)
 
     def sample(
         self, good_enough: Callable[[Draws], bool], after_step: Callable[[], None] = lambda: None
@@ -85,7 +86,7 @@ class Run:
 
     def want(self, draws: int | None) -> None:
         """Go on to this many kept draws a chain or, with None, to a good verdict under a fresh cap."""
-        self._wanted, self._capped = draws, False
+        self.wanted, self._capped = draws, False
         if draws is None:
             self._cap = self._sweeps() // len(self._chains) + sweep_cap(self._target)
         if self.kept.iterations:
@@ -108,7 +109,7 @@ class Run:
     def _sample(self) -> str:
         left = self._until - self.kept.iterations
         if left <= 0:
-            return "judge" if self._wanted is None else "done"
+            return "judge" if self.wanted is None else "done"
         self._crew.announce("Sampling", len(self._chains) * self._rungs * left)
         most = np.clip(BLOCK_SECONDS / (self._rungs * sweep_seconds(self._target)), 4, BLOCK_ITERATIONS)
         self.kept.add(self._crew.map(lambda chain: chain.ladder.sample(min(left, int(most))), self._chains))
@@ -125,7 +126,8 @@ class Run:
                     lambda chain: chain.search.finds.add(chain.ladder.replicas.take([0]), 1.0), self._chains
                 )
                 return "search again"
-            if self._rungs == 1 and self._until >= PLAIN_ITERATIONS and self._ladder_size() > 1:
+            patience = PLAIN_ITERATIONS * (1 if self._chains[0].search.finds.labelled else SMOOTH_PATIENCE)
+            if self._rungs == 1 and self._until >= patience and self._ladder_size() > 1:
                 return self._warm_up(self._ladder_size())
         return self._lengthen()
 
@@ -165,7 +167,7 @@ class Run:
         self._crew.announce("Warming up", len(self._chains) * rungs * iterations)
         self._crew.map(lambda chain: chain.warm_up(rungs, iterations), self._chains)
         self._rungs, self.kept = rungs, Kept()
-        self._until = self._wanted or min(FIRST_ITERATIONS, max(LEAST_ITERATIONS, self._room() // 2))
+        self._until = self.wanted or min(FIRST_ITERATIONS, max(LEAST_ITERATIONS, self._room() // 2))
         return "sample"
 
     def _bests_differ(self) -> bool:

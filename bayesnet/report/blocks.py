@@ -73,6 +73,8 @@ def uncertain_members(fit: "Posterior", most: int) -> list[Markup]:
 
 
 def links(fit: Any, count: int) -> list[Markup]:
+    if not fit.ranks_all_pairs:
+        return [parts.paragraph("There are too many pairs to rank here. Use top_links(source=...).")]
     found = fit.top_links(count)
     if found.empty:
         return [parts.paragraph("There is no pair left to predict.")]

@@ -12,7 +12,9 @@ def methods_paragraph(fit: Any) -> str:
         from bayesnet.report.bayesian import describe_posterior
 
         return f"We fitted {fit.model!r} to {_data(fit)}. {describe_posterior(fit)} {software}"
-    settings = ", ".join(f"{field.name}={getattr(fit.model, field.name)!r}" for field in fields(fit.model))
+    used = fit.model.recipe()._asdict() if hasattr(fit.model, "recipe") else {}
+    values = {field.name: used.get(field.name, getattr(fit.model, field.name)) for field in fields(fit.model)}
+    settings = ", ".join(f"{name}={value!r}" for name, value in values.items() if value is not None)
     named = type(fit.model).__name__ + (f", with the settings {settings}," if settings else "")
     return f"We fitted {named} to {_data(fit)}. {software}"
 

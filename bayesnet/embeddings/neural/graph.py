@@ -38,7 +38,7 @@ class Graph:
         if not by_direction:
             own = np.arange(self.size if loops else 0)
             groups = [np.c_[*groups, np.stack([own, own, np.full_like(own, count + 1)])]]
-        return tuple(relation(*group, self.size, no_tie=count) for group in groups)  # type: ignore[call-arg]
+        return tuple(relation(*group, self.size, no_tie=count) for group in groups)  # type: ignore[call-arg, misc]
 
     def tie_weights(self, visible: np.ndarray) -> np.ndarray:
         """What `relations` point into: each tie's weight, or 0 if hidden; then padding's 0 and a loop's 1."""

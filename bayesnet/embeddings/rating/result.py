@@ -51,6 +51,9 @@ class RatingResult(Result):
         """One row a pair, whose columns add up to its prediction. `scale` is what fitting the scale adds."""
         return pd.DataFrame(self.forecast(*self.ratings.locate(pairs)).parts)
 
+    def count_pairs(self) -> int:
+        return len(self.ratings.users) * len(self.ratings.items)
+
     def top_links(self, n: int = 10, source: Any = None) -> pd.DataFrame:
         """`user, item, rating`: the `n` best unrated items for a user, or for each of a list of users.
 

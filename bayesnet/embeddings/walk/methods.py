@@ -49,7 +49,9 @@ class WalkMethod(Method):
     follow_direction: bool = False
 
     if TYPE_CHECKING:
-        dimensions: ClassVar[int]
+
+        @property
+        def dimensions(self) -> int: ...
 
     def __post_init__(self) -> None:
         if self.walks is not None:
