@@ -1,14 +1,15 @@
 """`Auto`: the model for users who name none."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from bayesnet.crew import Crew
 from bayesnet.data import Network
-from bayesnet.inference.glance import glance, visible_patterns
+from bayesnet.inference.glance import Glance, glance, visible_patterns
 from bayesnet.inference.likelihood import Data
 from bayesnet.inference.plan import Plan, search_allowance
 from bayesnet.inference.replicas import Engine
@@ -25,6 +26,9 @@ NODES_A_COMMUNITY = 3  # at the least, on average
 # The score flatters NE-SBM, whose labels it charges too little for, and LPCM's chains agree far sooner.
 LEAD_A_NODE = 1.0
 DIMENSIONS = {NESBM: 2, LPCM: 5}
+
+Trial = tuple[NamedModel, int]  # a model, and how many of its communities are in use
+Look = Callable[[list[Trial]], list[Glance]]
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,41 +53,50 @@ class Auto(Settings):
         """The concrete model for this network. Reciprocity would slow the choice, and is added after it."""
         with Crew(progress) as crew:
             crew.announce("Choosing a model")
-            count, scores = (self.communities, []) if self.communities else self._best_count(net, plan, crew)
-            trials = [(self._model(kind, count), count) for kind in (NESBM, LPCM)]
-            scores += _scores(net, trials[len(scores) :], plan, crew)
-        kind = NESBM if scores[0] - scores[1] > LEAD_A_NODE * net.n_nodes else LPCM
+            kind, count = self._kind_and_count(net, plan, partial(_glances, net, plan, crew))
         # Ties that run only from one mode to the other cannot be returned.
         reciprocity = not net.mirrored and net.modes is None and as_family(self.family).outcome == "binary"
         return self._model(kind, count, reciprocity)
 
-    def _best_count(self, net: Network, plan: Plan, crew: Crew) -> tuple[int, list[float]]:
-        """The number of communities that NE-SBM supports, with its score if that was needed."""
+    def _kind_and_count(self, net: Network, plan: Plan, look: Look) -> tuple[Any, int]:
+        count = most = self.communities or self._most(net, plan)
+        if self.communities or most == 1:
+            blocks, space = look([(self._model(kind, count), count) for kind in (NESBM, LPCM)])
+        else:
+            count, blocks = self._best_count(net.n_nodes, most, look)
+            [space] = look([(self._model(LPCM, count), count)])
+        to_beat = blocks.score - LEAD_A_NODE * net.n_nodes
+        if space.score >= to_beat:
+            return LPCM, count
+        # NE-SBM can fold two plain blocks into one community's space, and so beat an LPCM with too few.
+        if count < most and look([(self._model(LPCM, most), most)])[0].score >= blocks.score:
+            return LPCM, most
+        return NESBM, self.communities or blocks.occupied
+
+    def _most(self, net: Network, plan: Plan) -> int:
         _, ties = prepare(net, self._model(NESBM, 1), plan)
-        most = min(max(2, net.n_nodes // NODES_A_COMMUNITY), 1 + visible_patterns(ties, ROOMS[-1]))
-        if most == 1:
-            return 1, []
-        charge, scores = np.sqrt(net.n_nodes), dict[int, float]()
+        return min(max(2, net.n_nodes // NODES_A_COMMUNITY), 1 + visible_patterns(ties, ROOMS[-1]))
+
+    def _best_count(self, size: int, most: int, look: Look) -> tuple[int, Glance]:
+        """The number of communities that NE-SBM supports."""
+        seen: dict[int, Glance] = {}
         for counts in COUNTS:
-            wanted = sorted({min(count, most) for count in counts} - scores.keys())
-            room = min(next(room for room in ROOMS if room >= counts[-1]), net.n_nodes)
-            trials = [(self._model(NESBM, room), count) for count in wanted]
-            scores |= zip(wanted, _scores(net, trials, plan, crew), strict=True)
+            wanted = sorted({min(count, most) for count in counts} - seen.keys())
+            model = self._model(NESBM, min(next(room for room in ROOMS if room >= counts[-1]), size))
+            seen |= zip(wanted, look([(model, count) for count in wanted]), strict=True)
             # A spare community can gain about sqrt(N) nats by chance.
-            best = max(scores, key=lambda count: scores[count] - charge * count)
+            best = max(seen, key=lambda count: seen[count].score - np.sqrt(size) * count)
             if counts[0] > 1 and best < counts[0]:
                 break
-        return best, [scores[best]]
+        return best, seen[best]
 
     def _model(self, kind: Any, communities: int, reciprocity: bool = False) -> NamedModel:
         options = {"reciprocity": reciprocity, "family": self.family, "covariates": self.covariates}
         return kind(communities, DIMENSIONS[kind], degree_corrected=True, learn_scales=True, **options)
 
 
-def _scores(net: Network, trials: list[tuple[NamedModel, int]], plan: Plan, crew: Crew) -> list[float]:
-    """The score of each model, with only so many of its communities in use."""
-
-    def score(trial: tuple[NamedModel, int]) -> float:
+def _glances(net: Network, plan: Plan, crew: Crew, trials: list[Trial]) -> list[Glance]:
+    def one(trial: Trial) -> Glance:
         model, count = trial
         target, ties = prepare(net, model, plan)
         random = np.random.default_rng([plan.seed, count])
@@ -91,4 +104,4 @@ def _scores(net: Network, trials: list[tuple[NamedModel, int]], plan: Plan, crew
         allowance = search_allowance(target, plan) // (1 if plan.hurried else 6)
         return glance(engine, Partitions(ties, count), allowance)
 
-    return crew.map(score, trials)
+    return crew.map(one, trials)

@@ -95,7 +95,9 @@ def blogcatalog(job: Record, data: str) -> Record:
     if job["tool"] == "gensim":
         vectors, time = gensim_vectors(corpus(net), 128)
     else:
-        (vectors, _), time = timed(partial(bn.DeepWalk(128).embed, net, np.random.default_rng(0)))
+        (vectors, _), time = timed(
+            partial(bn.DeepWalk(128).for_density(net).embed, net, np.random.default_rng(0))
+        )
     scores = node_classification(pd.DataFrame(vectors, net.nodes), labels, repeats=3)
     return {
         "rows": [{"case": "BlogCatalog, 128", "s": time["cpu"], **scores[["micro_f1", "macro_f1"]].mean()}]

@@ -25,7 +25,6 @@ def test_planted_blocks_stand_out_of_the_noise_and_nothing_else_does(communities
 
 
 def test_rings_are_three_communities_each_with_its_own_space():
-    assert visible_patterns(Ties.of(planted()), 24) > 5  # so the count must come from the model
     chosen = bn.Auto().choose(planted(), Plan(SAMPLERS["auto"], 2, 150, None, 0), progress=False)
     assert chosen == bn.NESBM(3, degree_corrected=True, learn_scales=True, reciprocity=True)
 

@@ -4,6 +4,8 @@ The score is the mean log-likelihood at the search's power, near a half. That ch
 effective parameter, as an estimate of the log score of unseen pairs does, and chains mix there far sooner.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from bayesnet.inference.finds import LEARNING_RATE
@@ -16,15 +18,21 @@ from bayesnet.models.pairs import Ties
 MOST_SWEEPS, LEAST_SWEEPS = 1800, 180
 
 
-def glance(engine: Engine, partitions: Partitions, allowance: int) -> float:
-    """The score of the best mode found in about `allowance` sweeps."""
+class Glance(NamedTuple):
+    score: float
+    occupied: int  # communities that usually have two members or more
+
+
+def glance(engine: Engine, partitions: Partitions, allowance: int) -> Glance:
+    """Of the best mode found in about `allowance` sweeps."""
     sweeps = int(np.clip(allowance, LEAST_SWEEPS, MOST_SWEEPS))
     search = Search(engine, partitions, sweeps)
     leader = search.leader(rounds=4 if search.finds.labelled else 0)
-    trace = engine.run(
-        leader, sweeps // 4, POWER, EXPLORING_LENGTH, LEARNING_RATE / 2, reined=False
-    ).state.log_likelihood
-    return float(np.nan_to_num(trace[trace.size // 5 :].mean(), nan=-np.inf))
+    run = engine.run(leader, sweeps // 4, POWER, EXPLORING_LENGTH, LEARNING_RATE / 2, reined=False)
+    state = run.take(slice(run.size // 5, None)).state
+    sizes = (state.labels[..., None] == np.arange(engine.communities)).sum(1)
+    occupied = max(1, int(np.median((sizes > 1).sum(1))))
+    return Glance(float(np.nan_to_num(state.log_likelihood.mean(), nan=-np.inf)), occupied)
 
 
 def visible_patterns(ties: Ties, most: int) -> int:

@@ -27,6 +27,7 @@ MOST_SHARED_BYTES = 2**29  # larger embeddings are trained one at a time
 def fit_walk_method(model: WalkMethod, net: Network, seed: int, progress: bool) -> WalkResult:
     if not net.n_edges:
         raise InputError("The network has no ties to walk along. Check that these are the right data.")
+    model = model.for_density(net)
     width = model.dimensions + getattr(model, "communities", 0)
     needed = net.n_nodes * (BYTES_A_NUMBER * width + 8 * model.walks_each(net.n_nodes))
     check_memory(needed, f"{model!r} on {net.n_nodes:,} nodes", "Use fewer dimensions or walks.")

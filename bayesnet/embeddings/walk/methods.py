@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from bayesnet.embeddings.walk.result import WalkResult
 
 LEAST_WALKS_EACH, LEAST_WALKS = 5, 4096  # a small network needs as many updates as a larger one
+DENSE, MOST_WALKS_EACH = 45, 20  # the mean degree from which a node needs more walks
 LIMITS = {"dimensions": 1024, "length": 10_000, "window": 1000, "negatives": 1000}
 MOST_LEVELS = 16
 BIASES = (1.0, 0.25, 0.5, 2.0, 4.0)
@@ -95,6 +96,13 @@ class WalkMethod(Method):
         from bayesnet.embeddings.skipgram import SkipGram
 
         return SkipGram(width, self.window, self.negatives, rate=1.5, add_contexts=True)
+
+    def for_density(self, net: Network) -> Self:
+        """With more walks if the nodes have so many ties that the usual number would see too little of each."""
+        wanted = min(MOST_WALKS_EACH, LEAST_WALKS_EACH + round((2 * net.n_edges / net.n_nodes - DENSE) / 3))
+        return (
+            replace(self, walks=wanted) if not self.walks and wanted > self.walks_each(net.n_nodes) else self
+        )
 
     def walks_each(self, starts: int) -> int:
         return self.walks or max(LEAST_WALKS_EACH, math.ceil(LEAST_WALKS / max(starts, 1)))
