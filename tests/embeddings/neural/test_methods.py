@@ -4,6 +4,7 @@ import pytest
 
 import bayesnet as bn
 from bayesnet.embeddings.neural import flows
+from bayesnet.embeddings.neural.examples import VALIDATION_SHARE
 from bayesnet.evaluation.heuristics import heuristics
 from bayesnet.evaluation.ranking import score_fit, score_rows
 from tests.click_logs import PAGES, afp_fit, task
@@ -33,7 +34,9 @@ def test_probabilities_are_at_the_networks_own_density():
     fit, (sources, (targets, *_)) = afp_fit(), task()[2:4]
     absent = fit.network.adjacency().toarray() == 0
     doubted = (1 - fit.expected(sources, targets)).mean() * fit.network.n_edges
-    assert all_pairs(fit)[absent].sum() == pytest.approx(doubted, rel=3 / np.sqrt(sources.size))
+    # The level is set on the validation ties, so their number gives the standard error of its log.
+    error = 1 / np.sqrt(int(VALIDATION_SHARE * fit.network.n_edges))
+    assert abs(np.log(all_pairs(fit)[absent].sum() / doubted)) < 3 * error
 
 
 def test_answers_in_chunks_agree_with_all_pairs(monkeypatch):
