@@ -1,4 +1,4 @@
-"""Fit NE-SBM to Zachary's karate club, and hold its communities against the sides that the club split into."""
+"""Fit Zachary's karate club with no settings, and hold the communities against the sides that it split into."""
 
 import pandas as pd
 
@@ -6,6 +6,6 @@ import bayesnet as bn
 
 net = bn.datasets.karate_club()
 print(net, end="\n\n")
-fit = bn.fit(net, bn.NESBM(communities=2, degree_corrected=True, learn_scales=True))
+fit = bn.fit(net)
 print(fit, end="\n\n")
 print(pd.crosstab(net.node_data["club"], fit.communities))
