@@ -9,15 +9,19 @@ import numpy as np
 
 from bayesnet.crew import Crew
 from bayesnet.data import Network
-from bayesnet.inference.glance import Glance, glance, visible_patterns
+from bayesnet.inference.glance import Glance, glance
 from bayesnet.inference.likelihood import Data
+from bayesnet.inference.patterns import sparse_patterns, visible_patterns
 from bayesnet.inference.plan import Plan, search_allowance
 from bayesnet.inference.replicas import Engine
+from bayesnet.inference.samplers import SAMPLERS
 from bayesnet.inference.starts import Partitions
+from bayesnet.inference.target import Target
 from bayesnet.method import Settings
 from bayesnet.models.covariates import Covariate
 from bayesnet.models.families import Bernoulli, Family, as_family
 from bayesnet.models.named import LPCM, NESBM, NamedModel
+from bayesnet.models.ties import Ties
 from bayesnet.sampling import prepare
 
 COUNTS = ((1, 2, 3, 4), (5, 6), (7, 8), (9, 10), (11, 12), (14, 16), (20, 24))  # tried a group at a time
@@ -53,29 +57,31 @@ class Auto(Settings):
         """The concrete model for this network. Reciprocity would slow the choice, and is added after it."""
         with Crew(progress) as crew:
             crew.announce("Choosing a model")
-            kind, count = self._kind_and_count(net, plan, partial(_glances, net, plan, crew))
+            _, ties = prepare(net, self._model(NESBM, self.communities or 1), plan)
+            if plan.sampler == "approximate":
+                kind, count = LPCM, self.communities or 1 + sparse_patterns(ties, ROOMS[-1])
+            else:
+                kind, count = self._kind_and_count(
+                    ties, partial(_glances, net, ties, Data.of(ties), plan, crew)
+                )
         # Ties that run only from one mode to the other cannot be returned.
         reciprocity = not net.mirrored and net.modes is None and as_family(self.family).outcome == "binary"
         return self._model(kind, count, reciprocity)
 
-    def _kind_and_count(self, net: Network, plan: Plan, look: Look) -> tuple[Any, int]:
-        count = most = self.communities or self._most(net, plan)
+    def _kind_and_count(self, ties: Ties, look: Look) -> tuple[Any, int]:
+        count = most = self.communities or _most(ties)
         if self.communities or most == 1:
             blocks, space = look([(self._model(kind, count), count) for kind in (NESBM, LPCM)])
         else:
-            count, blocks = self._best_count(net.n_nodes, most, look)
+            count, blocks = self._best_count(ties.size, most, look)
             [space] = look([(self._model(LPCM, count), count)])
-        to_beat = blocks.score - LEAD_A_NODE * net.n_nodes
+        to_beat = blocks.score - LEAD_A_NODE * ties.size
         if space.score >= to_beat:
             return LPCM, count
         # NE-SBM can fold two plain blocks into one community's space, and so beat an LPCM with too few.
         if count < most and look([(self._model(LPCM, most), most)])[0].score >= blocks.score:
             return LPCM, most
         return NESBM, self.communities or blocks.occupied
-
-    def _most(self, net: Network, plan: Plan) -> int:
-        _, ties = prepare(net, self._model(NESBM, 1), plan)
-        return min(max(2, net.n_nodes // NODES_A_COMMUNITY), 1 + visible_patterns(ties, ROOMS[-1]))
 
     def _best_count(self, size: int, most: int, look: Look) -> tuple[int, Glance]:
         """The number of communities that NE-SBM supports."""
@@ -95,12 +101,18 @@ class Auto(Settings):
         return kind(communities, DIMENSIONS[kind], degree_corrected=True, learn_scales=True, **options)
 
 
-def _glances(net: Network, plan: Plan, crew: Crew, trials: list[Trial]) -> list[Glance]:
+def _most(ties: Ties) -> int:
+    return min(max(2, ties.size // NODES_A_COMMUNITY), 1 + visible_patterns(ties, ROOMS[-1]))
+
+
+def _glances(
+    net: Network, ties: Ties, data: Data, plan: Plan, crew: Crew, trials: list[Trial]
+) -> list[Glance]:
     def one(trial: Trial) -> Glance:
         model, count = trial
-        target, ties = prepare(net, model, plan)
+        target = Target(model.bind(net)[0], net.n_nodes, net.directed)
         random = np.random.default_rng([plan.seed, count])
-        engine = Engine(plan.sampler, target, Data.of(ties), count, random, crew.report)
+        engine = Engine(SAMPLERS[plan.sampler], target, data, count, random, crew.report)
         allowance = search_allowance(target, plan) // (1 if plan.hurried else 6)
         return glance(engine, Partitions(ties, count), allowance)
 

@@ -26,12 +26,16 @@ TRACING = threading.RLock()
 
 
 def call(function: Callable, static: Hashable, *arguments: Any) -> Any:
-    """`function(static, *arguments)`, compiled in single precision, with NumPy arrays as results."""
+    """`function(static, *arguments)`, compiled in single precision, with NumPy arrays as results.
+
+    It runs on the device that an argument was put on, if any was.
+    """
     leaves, structure = jax.tree.flatten(arguments)
     leaves = [_narrow(leaf) for leaf in leaves]
+    place = next((leaf.sharding for leaf in leaves if isinstance(leaf, jax.Array) and leaf.committed), None)
     with TRACING:
         executable = _executable(
-            function, static, structure, tuple((leaf.shape, leaf.dtype) for leaf in leaves)
+            function, static, structure, tuple((leaf.shape, leaf.dtype) for leaf in leaves), place
         )
     results, structure = jax.tree.flatten(executable(*leaves))
     return jax.tree.unflatten(structure, [np.asarray(result) for result in results])
@@ -57,13 +61,13 @@ def _narrow(leaf: Any) -> Any:
 
 
 @lru_cache(maxsize=128)
-def _executable(function: Callable, static: Hashable, structure: Any, types: tuple) -> Any:
+def _executable(function: Callable, static: Hashable, structure: Any, types: tuple, place: Any) -> Any:
     def flat(*leaves: jax.Array) -> Any:
         return partial(function, static)(*jax.tree.unflatten(structure, leaves))
 
     flat.__name__ = function.__name__
     with own_settings():
-        lowered = jax.jit(flat).lower(*(jax.ShapeDtypeStruct(*leaf) for leaf in types))
+        lowered = jax.jit(flat).lower(*(jax.ShapeDtypeStruct(*leaf, sharding=place) for leaf in types))
         with _persistent_cache():
             return lowered.compile(CPU_OPTIONS if jax.default_backend() == "cpu" else None)
 

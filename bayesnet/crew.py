@@ -4,14 +4,30 @@ import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from types import TracebackType
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 from tqdm.auto import tqdm
 
+from bayesnet.errors import InputError
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+def check_client(client: Any) -> None:
+    if client is not None and not all(hasattr(client, part) for part in ("submit", "loop")):
+        raise InputError(
+            f"client must be a distributed.Client, not {client!r}. For local cores, leave it out."
+        )
+
+
+def on_cluster(client: Any, value: Any) -> Any:
+    """A future of the value. As a task and not scattered, it is made again if its workers die."""
+    import cloudpickle
+
+    return client.submit(cloudpickle.loads, cloudpickle.dumps(value), pure=False)
 
 
 class Stopped(Exception):

@@ -12,6 +12,9 @@ from bayesnet.inference.plan import Effort
 NAMES_SHOWN = 8
 UNSURE = 0.8
 FAR_OFF = 1.5
+APPROXIMATE = (
+    "  The fit is approximate: a fresh sample of the pairs without a tie stood for them all at each step."
+)
 
 
 def _some(names: Sequence[Any] | pd.Index) -> str:
@@ -21,9 +24,12 @@ def _some(names: Sequence[Any] | pd.Index) -> str:
 
 def verdict(result: Verdict, nodes: pd.Index, effort: Effort) -> str:
     chains, draws = result.aligned.log_likelihood.shape
+    approximate = [APPROXIMATE] if effort.sampler == "approximate" else []
     if not result.failures:
         tempered = f", each tempered over {effort.rungs} rungs" if effort.rungs > 1 else ""
-        return f"Converged: {chains} independent chains of {draws:,} draws agree{tempered}."
+        return "\n".join(
+            [f"Converged: {chains} independent chains of {draws:,} draws agree{tempered}.", *approximate]
+        )
     lines = ["NOT CONVERGED: the results pool all chains, and another seed may give others."]
     lines += [f"  The {check}." for check in result.failures]
     disputed = result.disputed
@@ -38,7 +44,7 @@ def verdict(result: Verdict, nodes: pd.Index, effort: Effort) -> str:
         lines.append(
             "  Leave draws and warmup unset, or call fit.extend(), and sampling goes on until the chains agree."
         )
-    return "\n".join(lines)
+    return "\n".join(lines + approximate)
 
 
 def fitted(model: object, net: Network, outcome: str = "binary") -> str:

@@ -4,11 +4,12 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any
 
+import bayesnet
 from bayesnet.checkpoint import Checkpoint
 from bayesnet.choosing import Auto
+from bayesnet.crew import check_client
 from bayesnet.data import as_network
 from bayesnet.data.ratings import Ratings
-from bayesnet.embeddings.rating.methods import HNPS
 from bayesnet.errors import InputError, check_count
 from bayesnet.inference.plan import Plan
 from bayesnet.inference.samplers import choose_sampler
@@ -16,7 +17,14 @@ from bayesnet.method import Method
 from bayesnet.models.model import BayesianModel
 from bayesnet.sampling import for_user, sample_posterior
 
-SAMPLING_DEFAULTS = {"chains": 4, "warmup": None, "draws": None, "sampler": "auto", "checkpoint": None}
+SAMPLING_DEFAULTS = {
+    "chains": 4,
+    "warmup": None,
+    "draws": None,
+    "sampler": "auto",
+    "checkpoint": None,
+    "client": None,
+}
 
 
 def fit(
@@ -30,6 +38,7 @@ def fit(
     sampler: str = "auto",
     progress: bool = True,
     checkpoint: str | PathLike[str] | None = None,
+    client: Any = None,
 ) -> Any:
     """Fit `model` to a network, a path, a graph, a matrix or ratings. The default is `Auto()`, or `HNPS()`.
 
@@ -38,12 +47,20 @@ def fit(
         chains: How many independent chains.
         warmup: Iterations of tuning. Below the default of 200, there is little search for modes and no ladder.
         draws: Draws a chain. If unset, sampling goes on until the chains agree or a cap on sweeps is reached.
-        sampler: "published" is the paper's algorithm.
+        sampler: "exact", "approximate" or "published", the paper's algorithm. "auto" is exact where affordable.
         checkpoint: A file that is written as the run goes. The same call again goes on from it.
+        client: A Dask client, whose workers then run the chains. The draws are the same.
 
     Ctrl-C while sampling returns the draws so far.
     """
-    given = {"chains": chains, "warmup": warmup, "draws": draws, "sampler": sampler, "checkpoint": checkpoint}
+    given = {
+        "chains": chains,
+        "warmup": warmup,
+        "draws": draws,
+        "sampler": sampler,
+        "checkpoint": checkpoint,
+        "client": client,
+    }
     return for_user(lambda: fit_model(data, model, seed=seed, progress=progress, **given))
 
 
@@ -57,21 +74,21 @@ def fit_model(data: Any, model: Any = None, *, seed: int = 0, progress: bool = F
     for name, least in (("warmup", 0), ("draws", 1)):
         if settings[name] is not None:
             check_count(name, settings[name], least)
+    check_client(settings["client"])
     if model is None:
-        model = HNPS() if isinstance(data, Ratings) else Auto()
+        model = bayesnet.HNPS() if isinstance(data, Ratings) else Auto()
     if isinstance(model, Method):
         return _with_settings(model, settings).train(model.accept(data), seed, progress)
     if not isinstance(model, BayesianModel | Auto):
         raise InputError(
             f"model must be a model with its settings, such as bn.NESBM(communities=3), not {model!r}."
         )
-    sampler = choose_sampler(settings["sampler"], model)
-    net, plan = (
-        as_network(data),
-        Plan(sampler, settings["chains"], settings["warmup"], settings["draws"], seed),
-    )
+    net = as_network(data)
+    costly = isinstance(model, Auto) or model.expand(net.directed, net.modes is not None).family.dyadic
+    sampler = choose_sampler(settings["sampler"], model, net.n_nodes, costly)
+    plan = Plan(sampler, settings["chains"], settings["warmup"], settings["draws"], seed, settings["client"])
     # The number of draws is left out, so that a finished run can be taken further.
-    options = [settings["sampler"], plan.chains, plan.warmup]
+    options = [sampler, plan.chains, plan.warmup]
     job = {"network": net, "model": model, "seed": int(seed), "sampler, chains or warmup": options}
     checkpoint = Checkpoint(settings["checkpoint"], **job)
     if isinstance(model, Auto):

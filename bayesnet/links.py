@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bayesnet.data import Network
-from bayesnet.errors import InputError, check_count
+from bayesnet.errors import InputError
 
 PAIRS_A_CHUNK = 2**21
 
@@ -26,7 +26,6 @@ def likeliest_unknown(
     net: Network, row_scores: Callable[[np.ndarray], np.ndarray], count: int, source: Hashable
 ) -> tuple[np.ndarray, np.ndarray]:
     """The best `count` pairs without a known tie, an undirected pair once. A few rows are scored at a time."""
-    check_count("n", count, least=0)
     size, adjacency = net.n_nodes, net.adjacency()
     everyone = np.arange(size)
     senders = everyone if source is None else np.array([net.position(source)])

@@ -5,9 +5,13 @@ import psutil
 from bayesnet.errors import InputError
 
 
+def installed_memory() -> int:
+    return psutil.virtual_memory().total
+
+
 def check_memory(needed_bytes: float, job: str, advice: str = "Use fewer nodes.") -> None:
     """Raise if the job needs more memory than the machine has."""
-    total = psutil.virtual_memory().total
+    total = installed_memory()
     if needed_bytes > total:
         raise InputError(
             f"{job} needs about {needed_bytes / 1e9:,.0f} GB of memory, "

@@ -22,12 +22,13 @@ from bayesnet.inference.plan import Effort
 from bayesnet.links import locate_possible
 from bayesnet.memory import check_memory
 from bayesnet.models.model import BayesianModel
-from bayesnet.models.pairs import Ties
+from bayesnet.models.ties import WHOLE_NODES, Ties
 from bayesnet.models.units import Units
 from bayesnet.result import LinkResult
 
 LISTED_PAIR_COST = 30  # a pair from a list costs about as much as this many from the whole matrix
 INTERVAL = (0.05, 0.95)
+SHOWN_DRAWS = 64
 
 
 class WeightedPartition(NamedTuple):
@@ -43,6 +44,7 @@ class WeightedPartition(NamedTuple):
 class Posterior(LinkResult):
     """Aligned draws from all chains, and the answers that they give."""
 
+    most_scanned_nodes = WHOLE_NODES
     sample_on: Callable[[int | None, bool], "Posterior"] | None = None  # set by the run that made it
 
     def __init__(
@@ -57,6 +59,11 @@ class Posterior(LinkResult):
     def converged(self) -> bool:
         """Whether independent chains agree, on enough draws."""
         return not self._verdict.failures
+
+    @property
+    def approximate(self) -> bool:
+        """Whether the draws are from estimated likelihoods, as a large network's are by default."""
+        return self.effort.sampler == "approximate"
 
     @property
     def verdict(self) -> str:
@@ -86,6 +93,9 @@ class Posterior(LinkResult):
     def coassignment(self) -> pd.DataFrame:
         """N x N: the probability that two nodes share a community."""
         nodes = self.network.nodes
+        check_memory(
+            20 * nodes.size**2, f"A table of all pairs of {nodes.size:,} nodes", "Use fit.membership."
+        )
         return pd.DataFrame(coassignment(self._labels, self.draws.model.communities), nodes, nodes)
 
     @property
@@ -138,16 +148,24 @@ class Posterior(LinkResult):
             sizes = label_counts(self._labels.T, model.communities).reshape(*self.draws.labels.shape[:2], -1)
             gammas = np.random.default_rng(self.seed).gamma(model.concentration + sizes)
             proportions = gammas / gammas.sum(-1, keepdims=True)
-        return posterior_groups(self.draws, self.ties, self.network.nodes, proportions)
+        groups = posterior_groups(self.draws, self.ties, self.network.nodes, proportions)
+        groups["posterior"].attrs["sampler"] = self.effort.sampler
+        return groups
 
     def expected(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """The posterior mean probability of each tie or, if weights are modelled, its expected weight."""
-        if sources.size * LISTED_PAIR_COST > max(self.network.n_nodes**2, 30_000):
-            return self._means[sources, targets]
-        means = np.empty(sources.size)
-        for place, logits in self.draws.logit_blocks(self.ties, sources, targets):
-            means[place] = self._family.mean(logits).mean((0, 1))
-        return means
+        if self._whole and sources.size * LISTED_PAIR_COST > max(self.network.n_nodes**2, 30_000):
+            return self.core_means[sources, targets]
+        return self.draws.means(self.ties, sources, targets)
+
+    @cached_property
+    def core_means(self) -> np.ndarray:
+        """`expected` for all pairs of `ties.core`. For a large network it is only to be shown, from fewer draws."""
+        if self._whole:
+            return self.draws.mean_matrix(self.ties)
+        return (
+            self.draws.thinned(SHOWN_DRAWS).among(self.ties.core).mean_matrix(self.ties.among(self.ties.core))
+        )
 
     def log_predictive(self, sources: np.ndarray, targets: np.ndarray, weights: Any) -> np.ndarray:
         """The log posterior predictive probability, or density, of each pair's having this weight."""
@@ -180,14 +198,15 @@ class Posterior(LinkResult):
         )
 
     def row_scores(self, rows: np.ndarray) -> np.ndarray:
-        return self._means[rows]
+        return self.core_means[rows] if self._whole else super().row_scores(rows)
 
     def link_columns(self, sources: np.ndarray, targets: np.ndarray) -> dict[str, np.ndarray]:
         """The mean, with a 90% interval."""
         bounds = np.empty((2, sources.size))
         for place, logits in self.draws.logit_blocks(self.ties, sources, targets):
             bounds[:, place] = self._family.mean(np.quantile(logits, INTERVAL, axis=(0, 1)))
-        return {self._mean_name: self._means[sources, targets], "lower": bounds[0], "upper": bounds[1]}
+        means = self.core_means[sources, targets] if self._whole else self.expected(sources, targets)
+        return {self._mean_name: means, "lower": bounds[0], "upper": bounds[1]}
 
     def extend(self, draws: int | None = None, *, progress: bool = True) -> "Posterior":
         """A new posterior with this many more draws a chain or, if unset, as many as the verdict needs."""
@@ -204,13 +223,13 @@ class Posterior(LinkResult):
         """PSIS leave-one-out over the observed pairs, which `az.compare` takes."""
         from bayesnet.diagnostics.loo import pairwise_loo
 
-        return pairwise_loo(self.draws, self.ties)
+        return pairwise_loo(self.draws, self.ties, self.network)
 
     def check(self) -> Any:
         """Statistics of the network beside those of networks drawn from the posterior."""
         from bayesnet.diagnostics.predictive import check_posterior
 
-        return check_posterior(self.draws, self.ties, self.seed)
+        return check_posterior(self.draws, self.ties, self.seed, self.approximate)
 
     def to_networkx(self) -> Any:
         """The network as a NetworkX graph, with `community`, `community_probability` and `position_0`, ..."""
@@ -239,8 +258,8 @@ class Posterior(LinkResult):
     def summary(self) -> str:
         """The verdict, the communities and the likeliest missing links."""
         parts = [self.verdict, describing.fitted(self.model, self.network, self._family.outcome)]
-        if self._family.outcome == "count":
-            parts += describing.totals(self._means[self.ties.observed > 0].sum(), self.ties.outcome.sum())
+        if self._family.outcome == "count" and self._whole:
+            parts += describing.totals(self.core_means[self.ties.observed > 0].sum(), self.ties.outcome.sum())
         if self.draws.model.communities > 1:
             parts.append(
                 describing.communities(
@@ -267,9 +286,9 @@ class Posterior(LinkResult):
     def _labels(self) -> np.ndarray:
         return self.draws.labels.reshape(-1, self.draws.size)
 
-    @cached_property
-    def _means(self) -> np.ndarray:
-        return self.draws.mean_matrix(self.ties)
+    @property
+    def _whole(self) -> bool:
+        return self.network.n_nodes <= WHOLE_NODES
 
     @cached_property
     def _modes(self) -> list[Mode]:

@@ -11,7 +11,10 @@ import numpy as np
 import pandas as pd
 
 from bayesnet.data import Network
+from bayesnet.data.limits import MAX_DENSE_NODES
+from bayesnet.errors import check_count
 from bayesnet.links import likeliest_unknown, locate_possible
+from bayesnet.shortlist import best_of_shortlist
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
 LIBRARIES = {"jax": "JAX", "numpyro": "NumPyro", "numpy": "NumPy"}
 
 MOST_RANKED_PAIRS = 10**8
+REMEMBERED_LINKS = 1000  # so that the summary, the report and links.csv share one ranking
 
 
 class Result:
@@ -47,6 +51,7 @@ class Result:
         return self.count_pairs() <= MOST_RANKED_PAIRS
 
     def count_pairs(self) -> int:
+        """About how many pairs `top_links` scores without a source."""
         raise NotImplementedError
 
     def summary(self) -> str:
@@ -86,13 +91,15 @@ class LinkResult(Result):
     """A fit to a network. Subclasses work with node positions, and never see ids."""
 
     network: Network
+    most_scanned_nodes = MAX_DENSE_NODES  # past this, `top_links` scores a shortlist and not all pairs
 
     def expected(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """`predict` for the pairs `sources[m] -> targets[m]`."""
         raise NotImplementedError
 
     def count_pairs(self) -> int:
-        return self.network.n_nodes**2
+        size = self.network.n_nodes
+        return size**2 if size <= self.most_scanned_nodes else size
 
     def row_scores(self, rows: np.ndarray) -> np.ndarray:
         """(rows, N) scores that rank pairs as `expected` does. `rows` is short enough for that to be small."""
@@ -103,7 +110,11 @@ class LinkResult(Result):
         return self.expected(*locate_possible(self.network, pairs))
 
     def top_links(self, n: int = 10, source: Hashable = None) -> pd.DataFrame:
-        sources, targets = likeliest_unknown(self.network, self.row_scores, n, source)
+        check_count("n", n, least=0)
+        if source is not None:
+            sources, targets = likeliest_unknown(self.network, self.row_scores, n, source)
+        else:
+            sources, targets = (self._likeliest if n <= REMEMBERED_LINKS else self._rank(n))[:, :n]
         nodes = self.network.nodes
         ends = {"source": nodes[sources], "target": nodes[targets]}
         return pd.DataFrame(ends | self.link_columns(sources, targets))
@@ -111,3 +122,12 @@ class LinkResult(Result):
     def link_columns(self, sources: np.ndarray, targets: np.ndarray) -> dict[str, np.ndarray]:
         """What `top_links` says of each pair."""
         return {"probability": self.expected(sources, targets)}
+
+    @cached_property
+    def _likeliest(self) -> np.ndarray:
+        return self._rank(REMEMBERED_LINKS)
+
+    def _rank(self, count: int) -> np.ndarray:
+        if self.network.n_nodes > self.most_scanned_nodes:
+            return best_of_shortlist(self.network, self.expected, count)
+        return np.stack(likeliest_unknown(self.network, self.row_scores, count, None))

@@ -8,21 +8,20 @@ from typing import Any
 from bayesnet.checkpoint import Checkpoint
 from bayesnet.crew import Crew
 from bayesnet.data import Network
+from bayesnet.diagnostics.approximate_verdict import judge_approximate
 from bayesnet.diagnostics.verdict import Check, Verdict, judge, label_checks
 from bayesnet.errors import ConvergenceWarning, InputError
+from bayesnet.inference.approximate.run import ApproximateRun
+from bayesnet.inference.exact_run import ExactRun
+from bayesnet.inference.footprint import check_footprint
 from bayesnet.inference.locality import check_locality
-from bayesnet.inference.plan import MOST_DRAWS, Effort, Plan
-from bayesnet.inference.run import Run
+from bayesnet.inference.plan import Effort, Plan
 from bayesnet.inference.snapshot import snapshot
 from bayesnet.inference.target import Target
-from bayesnet.memory import check_memory
 from bayesnet.models.draws import Draws
 from bayesnet.models.model import BayesianModel, Model
-from bayesnet.models.pairs import Ties
+from bayesnet.models.ties import Ties
 from bayesnet.posterior import Posterior
-
-BYTES_A_PAIR = 40  # the ties, their transposes, and a few N x N results
-BYTES_A_DRAWN_VALUE = 24  # as drawn, as the program has it, and aligned
 
 
 def prepare(net: Network, model: BayesianModel, plan: Plan) -> tuple[Target, Ties]:
@@ -32,22 +31,13 @@ def prepare(net: Network, model: BayesianModel, plan: Plan) -> tuple[Target, Tie
         raise InputError(
             f"The network has {size:,} nodes and no ties, so there is nothing to fit. Check how it was read."
         )
-    job = f"Exact sampling of all pairs of {size:,} nodes"
-    check_memory(
-        BYTES_A_PAIR * size**2, job, "Fit a part of the network, such as its largest component or its core."
-    )
     expanded, ties = model.bind(net)
     if expanded.communities > size:
         raise InputError(
             f"{expanded.communities} communities cannot be found among {size} nodes. Ask for at most {size}."
         )
     target = Target(expanded, size, net.directed)
-    kept = plan.chains * (plan.draws or MOST_DRAWS)
-    check_memory(
-        BYTES_A_DRAWN_VALUE * kept * target.dimension,
-        f"Keeping {kept:,} draws",
-        "Ask for fewer draws or chains.",
-    )
+    check_footprint(target, ties, plan)
     if isinstance(model, Model):
         check_locality(target)
     return target, ties
@@ -70,26 +60,33 @@ def sample_posterior(
 ) -> Posterior:
     """Sample until the verdict is good, the cap is reached, or the planned draws are made."""
     target, ties = prepare(net, model, plan)
+    approximate = plan.sampler == "approximate"
     final: Verdict | None = None
 
     def full_verdict(draws: Draws) -> Verdict:
+        if approximate:
+            return judge_approximate(draws, ties)
         verdict = judge(draws, ties)
         return verdict._replace(checks=verdict.checks + ladder_checks(run.effort))
 
-    def good_enough(draws: Draws) -> bool:
+    def good_enough(draws: Draws, last: bool) -> bool:
         nonlocal final
-        if all(check.passed for check in label_checks(draws) + ladder_checks(run.effort)):
-            verdict = full_verdict(draws)
-            final = verdict if verdict.needs_no_more_draws else None
-        return final is not None
+        quick = [] if approximate or last else label_checks(draws) + ladder_checks(run.effort)
+        if not all(check.passed for check in quick):
+            return False
+        verdict = full_verdict(draws)
+        final = verdict if verdict.needs_no_more_draws or last else None
+        return verdict.needs_no_more_draws
 
     def posterior() -> Posterior:
         result = Posterior(net, model, final or full_verdict(run.draws()), run.effort, plan.seed)
-        result.sample_on = partial(_sample_on, net, model, plan, checkpoint.saved["run"])
+        result.sample_on = partial(
+            _sample_on, net, model, plan._replace(client=None), checkpoint.saved["run"]
+        )
         return result
 
     with Crew(progress) as crew:
-        run = Run(target, ties, plan, crew)
+        run = (ApproximateRun if approximate else ExactRun)(target, ties, plan, crew)
         if "run" in checkpoint.saved:
             run.resume(checkpoint.saved["run"])
             if extend or plan.draws or run.wanted:

@@ -29,9 +29,8 @@ def _network(kind: str, count: int, seed: int) -> bn.Network:
 
 def measure(job: Record) -> Record:
     from bayesnet.inference.plan import Plan
-    from bayesnet.inference.samplers import SAMPLERS
 
-    plan = Plan(SAMPLERS["auto"], 4, None, None, 0)
+    plan = Plan("exact", 4, None, None, 0)
     nets = (_network(job["kind"], job["count"], seed) for seed in range(job["networks"]))
     return {"models": [repr(bn.Auto().choose(net, plan, False)).partition(",")[0] for net in nets]}
 

@@ -13,7 +13,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import bayesnet as bn
-from bayesnet.embeddings.walk.levels import louvain_levels
+from bayesnet.data.louvain import louvain_levels
 from bayesnet.evaluation.classification import node_classification
 from bayesnet.evaluation.link_prediction import link_task
 from bayesnet.evaluation.metrics import standard_error

@@ -19,11 +19,13 @@ def timed_fit(net: bn.Network, model: Any, **settings: Any) -> tuple[Any, Record
     cpu, wall = time.process_time(), time.perf_counter()
     posterior = fit(net, model, progress=False, **settings)
     seconds = {"cpu": time.process_time() - cpu, "wall": time.perf_counter() - wall}
-    checks = posterior.diagnostics
+    checks, effort = posterior.diagnostics, posterior.effort._asdict()
+    sampler = effort.pop("sampler")
     return posterior, seconds | {
         "converged": posterior.converged,
         "failed_checks": checks.loc[~checks["passed"], "value"].astype(float).to_dict(),
-        "effort": {name: int(count) for name, count in posterior.effort._asdict().items()},
+        "effort": {name: int(count) for name, count in effort.items()},
+        "sampler": sampler,
     }
 
 

@@ -25,15 +25,15 @@ def measure(job: Record) -> Record:
     from bayesnet.inference import sweep
     from bayesnet.inference.likelihood import Data
     from bayesnet.inference.replicas import Engine
-    from bayesnet.inference.samplers import choose_sampler
+    from bayesnet.inference.samplers import SAMPLERS
     from bayesnet.inference.target import Target
-    from bayesnet.models.pairs import Ties
+    from bayesnet.models.ties import Ties
 
     net, labels = simulated(job["nodes"])
     model = bn.NESBM(SIMULATED_COMMUNITIES)
     target, data = Target(model.expand(True), net.n_nodes, True), Data.of(Ties.of(net))
     random = np.random.default_rng(0)
-    engine = Engine(choose_sampler("auto", model), target, data, model.communities, random, lambda _: None)
+    engine = Engine(SAMPLERS["exact"], target, data, model.communities, random, lambda _: None)
     replica: Any = engine.start(np.asarray(labels)[None])
     rates = sweep.learning_rate(np.linspace(0, 1, job["warmup"]))
     for number, rate in enumerate(rates):

@@ -3,10 +3,9 @@ import numpy as np
 import pytest
 
 import bayesnet as bn
-from bayesnet.inference.glance import visible_patterns
+from bayesnet.inference.patterns import visible_patterns
 from bayesnet.inference.plan import Plan
-from bayesnet.inference.samplers import SAMPLERS
-from bayesnet.models.pairs import Ties
+from bayesnet.models.ties import Ties
 from tests.fits import planted, short_fit
 
 
@@ -25,7 +24,7 @@ def test_planted_blocks_stand_out_of_the_noise_and_nothing_else_does(communities
 
 
 def test_rings_are_three_communities_each_with_its_own_space():
-    chosen = bn.Auto().choose(planted(), Plan(SAMPLERS["auto"], 2, 150, None, 0), progress=False)
+    chosen = bn.Auto().choose(planted(), Plan("exact", 2, 150, None, 0), progress=False)
     assert chosen == bn.NESBM(3, degree_corrected=True, learn_scales=True, reciprocity=True)
 
 

@@ -14,8 +14,8 @@ from sklearn.metrics import adjusted_rand_score
 import bayesnet as bn
 from bayesnet import compiling
 from bayesnet.crew import Crew
+from bayesnet.inference.exact_run import ExactRun
 from bayesnet.inference.finds import Finds
-from bayesnet.inference.run import Run
 from bayesnet.inference.search import Search
 from tests.fits import MODEL, NAMES, SIZE, TRUTH, default_fit, planted, short_fit
 
@@ -142,7 +142,7 @@ def test_nothing_is_spent_on_tempering_where_there_is_one_mode():
 
 
 def test_a_ladder_that_never_turned_over_is_not_converged(monkeypatch):
-    monkeypatch.setattr(Run, "_ladder_size", lambda _: 30)
+    monkeypatch.setattr(ExactRun, "_ladder_size", lambda _: 30)
     monkeypatch.setattr(Search, "scout", lambda search, scout=Search.scout: scout(search) or True)
     monkeypatch.setattr(Finds, "contested", True)
     fit = short_fit(planted(), warmup=10, draws=10)

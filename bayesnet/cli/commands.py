@@ -33,7 +33,7 @@ def fit(
     model: str | None = None,
     out: Path | None = None,
     links: int = 1000,
-    sampler: Literal["auto", "published"] = "auto",
+    sampler: Literal["auto", "exact", "approximate", "published"] = "auto",
     options: Options = OPTIONS,
     sampling: Sampling = SAMPLING,
     reading: Reading = READING,
@@ -52,7 +52,7 @@ def fit(
     links
         How many of the likeliest missing links to write.
     sampler
-        "published" is the paper's algorithm.
+        "auto" is exact where that is affordable, and else approximate. "published" is the paper's algorithm.
     """
     from bayesnet.evaluation.choice import WithChosenCommunities
     from bayesnet.fitting import fit_model
@@ -65,9 +65,7 @@ def fit(
     with result_folder(out, _inputs(files, options, sampling, reading)) as folder:
         if isinstance(chosen, WithChosenCommunities):
             chosen = chosen.choose(as_network(data), sampling.seed or 0)
-            notify(
-                f"Network cross-validation chose {chosen.communities} communities. --communities sets them."
-            )
+            notify(f"The data suggest {chosen.communities} communities. --communities sets them.")
         stop = None
         try:
             result = fit_model(

@@ -137,6 +137,14 @@ class Network:
         matrix = csr_array((self._ties.weight, self._ends(self._ties.keys)), shape=(self.n_nodes,) * 2)
         return matrix if self.directed else matrix + matrix.T
 
+    def hidden(self) -> "csr_array":
+        """True for the unobserved pairs, laid out as `adjacency`."""
+        from scipy.sparse import csr_array
+
+        keys = self._ties.unobserved
+        matrix = csr_array((np.ones(keys.size, bool), self._ends(keys)), shape=(self.n_nodes,) * 2)
+        return matrix if self.directed else matrix + matrix.T
+
     def possible(self) -> np.ndarray:
         """Dense N x N: True for the pairs that could have a tie."""
         check_size(self.n_nodes, MAX_DENSE_NODES, "nodes in a dense matrix")
@@ -145,12 +153,7 @@ class Network:
 
     def observed(self) -> np.ndarray:
         """Dense N x N: True for the pairs that could have a tie and are known to have one or not."""
-        mask = self.possible()
-        source, target = self._ends(self._ties.unobserved)
-        mask[source, target] = False
-        if not self.directed:
-            mask[target, source] = False
-        return mask
+        return self.possible() & ~self.hidden().toarray()
 
     def locate(self, pairs: Any) -> tuple[np.ndarray, np.ndarray]:
         """The positions of the sources and of the targets of id pairs, an (n, 2) array or a table."""

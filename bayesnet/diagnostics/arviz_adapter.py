@@ -8,7 +8,7 @@ import xarray as xr
 
 from bayesnet.models.blocks import block_pairs
 from bayesnet.models.draws import Draws
-from bayesnet.models.pairs import Ties
+from bayesnet.models.ties import Ties
 from bayesnet.models.units import Units
 
 

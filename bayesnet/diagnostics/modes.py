@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
-from bayesnet.diagnostics.relabelling import best_names, label_counts, rename, stephens
+from bayesnet.diagnostics.relabelling import best_names, label_counts, rename, stephens, telling
 
 SAMPLE = 400
 LEAST_WEIGHT = 0.02
@@ -25,7 +25,8 @@ class Mode(NamedTuple):
 
 def find_modes(labels: np.ndarray, communities: int) -> list[Mode]:
     """The modes of relabelled (draws, N) labels, heaviest first, under the draws' own community names."""
-    sample = labels[:: -(-len(labels) // SAMPLE)]
+    some = telling(labels)
+    sample = some[:: -(-len(labels) // SAMPLE)]
     waiting = [sample]
     settled: list[np.ndarray] = []
     while waiting:
@@ -36,16 +37,16 @@ def find_modes(labels: np.ndarray, communities: int) -> list[Mode]:
             waiting += halves
         else:
             settled.append(group)
-    profiles = [_profile(group, communities) for group in settled]
-    weights = np.bincount(_assign(labels, profiles), minlength=len(profiles)) / len(labels)
-    overall = label_counts(labels, communities)
-    partitions = np.stack([profile.argmax(1) for profile in profiles])
+    assigned = _assign(some, [_profile(group, communities) for group in settled])
+    groups = [labels[assigned == mode] for mode in np.unique(assigned)]
+    weights, overall = [len(group) / len(labels) for group in groups], label_counts(labels, communities)
+    partitions = np.stack([_profile(group, communities).argmax(1) for group in groups])
     partitions = rename(partitions, best_names(partitions, overall)[0])
     merged: dict[bytes, Mode] = {}
     for weight, partition in zip(weights, partitions, strict=True):
         twin = merged.get(partition.tobytes())
         merged[partition.tobytes()] = Mode(float(weight) + (twin.weight if twin else 0), partition)
-    return sorted((mode for mode in merged.values() if mode.weight > 0), key=lambda mode: -mode.weight)
+    return sorted(merged.values(), key=lambda mode: -mode.weight)
 
 
 def _profile(group: np.ndarray, communities: int) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Predictive checks: do networks drawn from the model look like the one observed?"""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,8 +14,8 @@ from bayesnet.errors import InputError, check_count
 from bayesnet.memory import check_memory
 from bayesnet.models.draws import Draws
 from bayesnet.models.model import BayesianModel
-from bayesnet.models.pairs import Ties
 from bayesnet.models.simulation import BYTES_A_PAIR, prior_draws
+from bayesnet.models.ties import Ties
 
 LEVEL = 0.05
 MOST_REPLICATES, LEAST_REPLICATES = 400, 60  # fewer than 39 could never reach the level
@@ -31,6 +31,7 @@ class PredictiveCheck:
     replicates: pd.DataFrame  # one row a replicate, one column a statistic
     distributions: dict[str, pd.DataFrame]  # by value: the observed count, and the replicates' band
     untried: tuple[str, ...] = ()  # options that the model could have and lacks
+    scope: str = ""  # what else a reader should know
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -49,6 +50,9 @@ class PredictiveCheck:
     @property
     def verdict(self) -> str:
         """What the model misses, in plain words."""
+        return f"{self._findings()}\n  {self.scope}" if self.scope else self._findings()
+
+    def _findings(self) -> str:
         table, drawn = self.table, f"{len(self.replicates)} networks drawn from the {self.source}"
         if not self.flagged:
             return f"No misfit found: on all {len(table)} statistics, the data look like {drawn}."
@@ -98,11 +102,17 @@ def figure(value: float) -> str:
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.3g}"
 
 
-def check_posterior(draws: Draws, ties: Ties, seed: int) -> PredictiveCheck:
+def check_posterior(draws: Draws, ties: Ties, seed: int, approximate: bool = False) -> PredictiveCheck:
     """One replicate each from draws spread evenly over all chains."""
+    notes = ["The posterior is approximate."] if approximate else []
+    if ties.core.size < ties.size:
+        notes.append(f"Only the {ties.core.size:,} nodes with most ties were checked.")
+        draws, ties = draws.among(ties.core), ties.among(ties.core)
     count = _affordable(draws.size)
     which = np.arange(count) * draws.log_likelihood.size // count
-    return _check("posterior", draws, ties, draws.replicates(ties, which, seed))
+    return replace(
+        _check("posterior", draws, ties, draws.replicates(ties, which, seed)), scope=" ".join(notes)
+    )
 
 
 def check_prior(data: Any, model: Any, *, seed: int = 0) -> PredictiveCheck:

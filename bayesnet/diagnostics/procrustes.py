@@ -6,6 +6,7 @@ from scipy.spatial.distance import cdist
 
 REFERENCE_DRAWS = 64  # the reference only fixes an orientation, so a few draws are enough
 SMACOF_ROUNDS = 30
+LANDMARKS = 400  # the most points of a layout, whose cost grows with their square
 
 
 def reference_layout(positions: np.ndarray, present: np.ndarray) -> np.ndarray:
@@ -39,9 +40,17 @@ def rotations(positions: np.ndarray, present: np.ndarray) -> np.ndarray:
     if not occupied.size:
         return np.tile(np.eye(positions.shape[2]), (len(positions), 1, 1))
     sample = occupied[:: -(-occupied.size // REFERENCE_DRAWS)]
-    seen = present[sample].any(0)
-    reference = reference_layout(positions[sample][:, seen].astype(float), present[sample][:, seen])
-    left, _, right = np.linalg.svd(
-        (positions[:, seen] * present[:, seen, None]).transpose(0, 2, 1) @ reference
-    )
+    seen = np.flatnonzero(present[sample].any(0))
+    marks = seen[:: -(-seen.size // LANDMARKS)]
+    reference = reference_layout(positions[sample][:, marks].astype(float), present[sample][:, marks])
+    turns = _best_turns(positions[:, marks] * present[:, marks, None], reference)
+    if marks.size == seen.size:
+        return turns
+    # The landmarks fix the orientation, and all the nodes then refine each draw's.
+    weighted = positions * present[..., None]
+    return _best_turns(weighted, (weighted[sample] @ turns[sample].astype(weighted.dtype)).mean(0))
+
+
+def _best_turns(positions: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    left, _, right = np.linalg.svd(positions.transpose(0, 2, 1) @ reference)
     return left @ right

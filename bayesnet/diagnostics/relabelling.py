@@ -5,6 +5,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 
 MAX_ROUNDS = 20
+TELLING_NODES = 2000  # so many say which community is which as well as any number
 
 
 def label_counts(labels: np.ndarray, communities: int) -> np.ndarray:
@@ -29,18 +30,27 @@ def rename(labels: np.ndarray, names: np.ndarray) -> np.ndarray:
     return np.take_along_axis(names, labels, 1)
 
 
+def telling(labels: np.ndarray) -> np.ndarray:
+    """The (draws, N) labels of all nodes or, if they are very many, of a fixed sample."""
+    if labels.shape[1] <= TELLING_NODES:
+        return labels
+    return labels[:, np.sort(np.random.default_rng(0).choice(labels.shape[1], TELLING_NODES, replace=False))]
+
+
 def stephens(labels: np.ndarray, communities: int) -> np.ndarray:
     """(draws, K) new names that bring each draw closest to the mean of all, in Kullback-Leibler divergence.
 
     Communities are numbered from the largest down.
     """
-    counts, previous = label_counts(labels[-1:], communities), None
+    some = telling(labels)
+    counts, previous = label_counts(some[-1:], communities), None
     for _ in range(MAX_ROUNDS):
-        names, _ = best_names(labels, np.log(counts + 0.5))
-        previous, counts = counts, label_counts(rename(labels, names), communities)
+        names, _ = best_names(some, np.log(counts + 0.5))
+        previous, counts = counts, label_counts(rename(some, names), communities)
         if np.array_equal(counts, previous):
             break
-    return np.argsort(np.argsort(-counts.sum(0), kind="stable"))[names]
+    sizes = np.bincount(rename(labels, names).ravel(), minlength=communities)
+    return np.argsort(np.argsort(-sizes, kind="stable"))[names]
 
 
 def coassignment(labels: np.ndarray, communities: int) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from bayesnet.models.pairs import Ties
+from bayesnet.models.ties import Ties
 
 
 class Measurement(NamedTuple):

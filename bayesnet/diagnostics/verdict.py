@@ -9,7 +9,8 @@ from bayesnet.diagnostics.alignment import align
 from bayesnet.diagnostics.mixing import bulk_ess, rank_rhat
 from bayesnet.diagnostics.relabelling import label_counts
 from bayesnet.models.draws import Draws
-from bayesnet.models.pairs import Ties, sample_pairs
+from bayesnet.models.pairs import sample_pairs
+from bayesnet.models.ties import Ties
 
 TIE_SAMPLE, RHAT_SAMPLE, GAP_SAMPLE = 200, 400, 4000
 LEAST_DRAWS = 8
@@ -59,6 +60,13 @@ def membership_gaps(aligned: Draws) -> np.ndarray:
     return np.ptp(shares, axis=0).max(1)
 
 
+def count_checks(draws: Draws) -> list[Check]:
+    """That there are several chains and, only if it fails, that there are draws enough to judge."""
+    chains, length = draws.log_likelihood.shape
+    too_few = [Check("number of draws a chain", length, LEAST_DRAWS, False)] if length < LEAST_DRAWS else []
+    return [Check(CHAINS, chains, 2, False), *too_few]
+
+
 def label_checks(draws: Draws) -> list[Check]:
     """The checks that need only the log-likelihood and the labels, and take no time."""
     trace = draws.log_likelihood[..., None]
@@ -73,11 +81,9 @@ def label_checks(draws: Draws) -> list[Check]:
 
 def judge(draws: Draws, ties: Ties) -> Verdict:
     """Align the draws, and make every check."""
-    aligned = align(draws)
-    chains, length = draws.log_likelihood.shape
-    checks = [Check(CHAINS, chains, 2, False)]
-    if length < LEAST_DRAWS:
-        return Verdict([*checks, Check("number of draws a chain", length, LEAST_DRAWS, False)], aligned)
+    aligned, checks = align(draws), count_checks(draws)
+    if len(checks) > 1:
+        return Verdict(checks, aligned)
     logits = draws.logits(ties, *ties.sample_pairs(TIE_SAMPLE))
     rest = [logits, _sample_parameters(aligned)]
     if draws.model.communities > 1:

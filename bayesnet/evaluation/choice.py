@@ -13,6 +13,7 @@ from bayesnet.evaluation.standings import Comparison
 from bayesnet.method import Settings
 
 MOST_COMMUNITIES = 8
+MOST_VALIDATED_NODES = 2000
 BY_BLOCKS, BY_MODEL = "minus the held-out squared error", "held-out log score"
 
 
@@ -66,10 +67,18 @@ def usual_communities(net: Network) -> range:
 
 @dataclass(frozen=True, repr=False)
 class WithChosenCommunities(Settings):
-    """A model whose number of communities is left to network cross-validation of whatever it is fitted to."""
+    """A model whose number of communities comes from whatever it is fitted to.
+
+    That is by network cross-validation or, for a large network, by its spectrum.
+    """
 
     model: Any
 
     def choose(self, net: Network, seed: int) -> Any:
+        if net.n_nodes > MOST_VALIDATED_NODES:
+            from bayesnet.inference.patterns import sparse_patterns
+            from bayesnet.models.ties import Ties
+
+            return replace(self.model, communities=1 + sparse_patterns(Ties.of(net), MOST_COMMUNITIES))
         selection = Selection(*validate_blocks(net, usual_communities(net), None, None, seed), BY_BLOCKS)
         return replace(self.model, communities=selection.best["communities"])

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from tqdm.auto import tqdm
 
+from bayesnet.crew import check_client
 from bayesnet.data import Network, as_network
 from bayesnet.data.ids import listing
 from bayesnet.data.notices import notify
@@ -67,10 +68,7 @@ def compare(
     for name, count in (("repeats", repeats), ("max_folds", max_folds), ("workers", workers)):
         if count is not None or name == "repeats":
             check_count(name, count)
-    if client is not None and not all(hasattr(client, part) for part in ("submit", "loop")):
-        raise InputError(
-            f"client must be a distributed.Client, not {client!r}. For local cores, leave it out."
-        )
+    check_client(client)
     data = _accepted(data, list(candidates.values()), folds)
     design = Design(
         data, int(folds), int(seed), _hides_reverse(data, hide_reverse), _known_groups(data, labels), lengths

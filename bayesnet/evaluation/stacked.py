@@ -30,6 +30,8 @@ class Stacked(LinkResult):
         self.model, self.seed, self.network, self.offset = model, seed, fits[0].network, offset
         self.members = dict(zip(named([fit.model for fit in fits]), fits, strict=True))
         self.outcome = outcome(fits[0])
+        self.most_scanned_nodes = min(fit.most_scanned_nodes for fit in fits)
+        self.approximate = any(getattr(fit, "approximate", False) for fit in fits)
         self._weights, self._log_scores = weights, log_scores
         self._used = [(weight, fit) for weight, fit in zip(weights, fits, strict=True) if weight > 0]
 
@@ -44,9 +46,10 @@ class Stacked(LinkResult):
 
     @property
     def verdict(self) -> str:
+        note = " Members were sampled approximately." if self.approximate else ""
         if self._unsettled:
-            return f"NOT CONVERGED: {', '.join(self._unsettled)}. See the verdicts of fit.members."
-        return "No member that has a say failed to converge."
+            return f"NOT CONVERGED: {', '.join(self._unsettled)}. See the verdicts of fit.members.{note}"
+        return f"No member that has a say failed to converge.{note}"
 
     def expected(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         total = np.zeros(sources.size)

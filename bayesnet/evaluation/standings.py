@@ -8,7 +8,7 @@ import pandas as pd
 from bayesnet.errors import InputError
 
 KEYS = ["model", "repeat", "fold"]
-ABOUT_FITS = ["seconds", "converged", "error"]
+ABOUT_FITS = ["seconds", "converged", "approximate", "error"]
 LOWER_IS_BETTER = ("rmse", "mae", "median_mae", "calibration_error", "clustering_error")
 # Log scores of the weights themselves, which cannot be set against that of a tie's presence.
 WEIGHT_SCORES = {"count": "count_log_score", "real": "density_log_score"}
@@ -31,8 +31,9 @@ class Comparison:
         self.metric = next((name for name in ("rmse", "log_score") if name in measured), measured[0])
         self._metrics = sorted(measured, key=lambda name: name != self.metric)
         self.scores = scores.reindex(columns=[*KEYS, *self._metrics, *ABOUT_FITS]).astype(
-            {"converged": "boolean", "seconds": float, "error": object}
+            {"converged": "boolean", "approximate": "boolean", "seconds": float, "error": object}
         )
+        self.scores["approximate"] = self.scores["approximate"].fillna(False).astype(bool)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -97,14 +98,23 @@ class Comparison:
             if errors.count()
         ]
 
+    @property
+    def notes(self) -> list[str]:
+        """`failures`, then which fits did not converge or were approximate."""
+        notes, scores = self.failures, self.scores
+        if unsettled := (~scores["converged"]).sum():
+            notes.append(f"{unsettled} fit(s) did not converge. Their scores pool all chains.")
+        if scores["approximate"].any():
+            notes.append(
+                f"Sampled approximately: {', '.join(scores['model'][scores['approximate']].unique())}."
+            )
+        return notes
+
     def summary(self) -> str:
         table = self.table.drop(columns=["error", "failed"]).rename_axis(None)
         formats = {"seconds": "{:.1f}".format}
         shown = table.to_string(float_format="{:.4f}".format, formatters=formats, na_rep="")
-        notes = self.failures
-        if unsettled := (~self.scores["converged"]).sum():
-            notes.append(f"{unsettled} fit(s) did not converge. Their scores pool all chains.")
-        return "\n\n".join(filter(None, [self.verdict, shown, "\n".join(notes)]))
+        return "\n\n".join(filter(None, [self.verdict, shown, "\n".join(self.notes)]))
 
     def plot(self, metric: str | None = None, ax: Any = None) -> Any:
         """Box plots of a score over the folds."""

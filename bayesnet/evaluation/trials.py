@@ -60,6 +60,7 @@ class Design:
         if self.labels is not None and found is not None and _seeks_communities(model, found):
             scores["nmi"] = metrics.nmi(self.labels, found)
             scores["clustering_error"] = metrics.clustering_error(self.labels, found)
+        scores |= {"approximate": True} if getattr(fit, "approximate", False) else {}
         return scores | ({"converged": bool(fit.converged)} if hasattr(fit, "converged") else {})
 
     def _ratings(self, trial: Trial) -> Scores:

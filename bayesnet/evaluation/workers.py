@@ -11,6 +11,7 @@ import psutil
 from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
 
+from bayesnet.crew import on_cluster
 from bayesnet.evaluation.trials import Scores, failure
 
 Work = Callable[[Any], Scores]
@@ -61,11 +62,9 @@ def run_locally(work: Work, tasks: Sequence[Any], workers: int) -> Finished:
 
 def run_on_dask(work: Work, tasks: Sequence[Any], client: Any) -> Finished:
     """The scheduler runs a lost worker's tasks again elsewhere."""
-    import cloudpickle
     from distributed import as_completed
 
-    # As a task and not scattered, the data can be made again after the workers that held them die.
-    shared = client.submit(cloudpickle.loads, cloudpickle.dumps((work, tasks)), pure=False)
+    shared = on_cluster(client, (work, tasks))
     futures = {
         client.submit(_on_one_core, shared, at, pure=False, priority=-at): at for at in range(len(tasks))
     }

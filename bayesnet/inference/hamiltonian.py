@@ -32,12 +32,7 @@ def tempered_density(
     with_value: Array | bool = True,
 ) -> Point:
     """The log posterior given the labels, at this heat, and its gradient."""
-
-    def prepare(coordinates: Array) -> tuple:
-        evaluation, log_priors = target.evaluate(target.split(coordinates), nodes, heat.rein)
-        return evaluation.factors, evaluation.family, sum(part.sum() for part in log_priors.values())
-
-    (factors, family, log_prior), pull_back = jax.vjp(prepare, coordinates)
+    (factors, family, log_prior), pull_back = target.linearised(coordinates, nodes, heat.rein)
     log_likelihood, *gradients = log_likelihood_and_gradient(target, data, factors, family, with_value)
     (gradient,) = pull_back((*jax.tree.map(lambda part: heat.power * part, gradients), jnp.ones(())))
     return Point(log_prior + heat.power * log_likelihood, log_likelihood, gradient)

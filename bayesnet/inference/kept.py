@@ -6,7 +6,7 @@ from jax import Array
 
 from bayesnet.compiling import call_in_batches
 from bayesnet.inference.target import State, Target
-from bayesnet.models.draws import DRAWS_A_CALL, Draws
+from bayesnet.models.draws import Draws, draws_a_call
 from bayesnet.models.term import Values
 
 
@@ -32,7 +32,7 @@ class Kept:
 
     def thin(self, first: int, stride: int) -> None:
         self.first, self.stride = first, stride
-        self._blocks = [self._joined()]
+        self._blocks = [self._thin(block) for block in self._blocks]
 
     def states(self) -> State:
         """As (chain, draw, ...)."""
@@ -41,14 +41,16 @@ class Kept:
 
     def draws(self, target: Target, most: int | None = None) -> Draws:
         coordinates, labels, log_likelihood = (np.asarray(part)[:, :most] for part in self.states())
-        flat = call_in_batches(_values, target, coordinates.reshape(-1, target.dimension), DRAWS_A_CALL)
+        flat = call_in_batches(
+            _values, target, coordinates.reshape(-1, target.dimension), draws_a_call(target.size)
+        )
         values = {
             name: flat[name].reshape(*labels.shape[:2], *site.shape) for name, site in target.sites.items()
         }
         return Draws(target.model, target.directed, values, labels, log_likelihood)
 
     def _joined(self) -> list[np.ndarray]:
-        return [np.concatenate(parts) for parts in zip(*map(self._thin, self._blocks), strict=True)]
+        return [np.concatenate(parts) for parts in zip(*self._blocks, strict=True)]
 
     def _thin(self, block: list[np.ndarray]) -> list[np.ndarray]:
         wanted = (block[0] >= self.first) & (block[0] % self.stride == 0)

@@ -90,22 +90,27 @@ def move_labels(
     return state._replace(coordinates=target.join(parts), labels=labels), picked
 
 
+def community_levels(target: Target, parts: Values, labels: Array) -> Values:
+    """For some node sites, a value a community: a trial in another is offset by the difference."""
+    shared = {
+        name: target.charts[name].value(part)[0]
+        for name, part in parts.items()
+        if name not in target.node_sites
+    }
+    return {
+        name: level
+        for term in target.model.terms
+        for name, level in term.levels(shared, target.nodes(labels)).items()
+    }
+
+
 def _trial_coordinates(
     target: Target, parts: Values, labels: Array, picked: Array, noises: Values, tries: int
 ) -> Values:
     """Each node site's trials, (..., communities x tries, picked). Try 0 at home is the current value."""
     at_home = labels[picked] == jnp.arange(target.model.communities)[:, None, None]
     is_current = at_home & (jnp.arange(tries) == 0)[:, None]
-    shared = {
-        name: target.charts[name].value(part)[0]
-        for name, part in parts.items()
-        if name not in target.node_sites
-    }
-    levels = {
-        name: level
-        for term in target.model.terms
-        for name, level in term.levels(shared, target.nodes(labels)).items()
-    }
+    levels = community_levels(target, parts, labels)
     trials = {}
     for name in target.node_sites:
         trial = current = parts[name][..., picked][..., None, None, :]

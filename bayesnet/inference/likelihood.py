@@ -11,8 +11,9 @@ from jax import Array, lax
 from bayesnet.inference.target import Target
 from bayesnet.models.design import Design, with_effects
 from bayesnet.models.families import Family, Side
-from bayesnet.models.pairs import Ties, combine
+from bayesnet.models.pairs import combine
 from bayesnet.models.term import Factors, Nodes, Tallies, Values
+from bayesnet.models.ties import Ties
 
 TILE_PAIRS = 50_000  # a tile's predictor and residual stay in a core's own cache
 LANES = 16
@@ -47,7 +48,7 @@ class Data(NamedTuple):
 
     @classmethod
     def of(cls, ties: Ties) -> "Data":
-        size = len(ties.tie)
+        size = ties.size
         tiles = math.ceil(size / max(LANES, TILE_PAIRS // size))
         rows = (
             math.ceil(size / tiles / (LANES // 2)) * (LANES // 2)

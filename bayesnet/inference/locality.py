@@ -8,11 +8,12 @@ from bayesnet.compiling import call
 from bayesnet.errors import InputError
 from bayesnet.inference.target import Target
 from bayesnet.models.term import Nodes
+from bayesnet.models.ties import WHOLE_NODES
 
 
 def check_locality(target: Target) -> None:
     """Refuse a model in which one node's factors or prior depend on other nodes."""
-    if target.model.communities == 1:
+    if target.model.communities == 1 and target.size <= WHOLE_NODES:  # then no part is ever taken alone
         return
     random = np.random.default_rng(0)
     labels = random.integers(target.model.communities, size=target.size)

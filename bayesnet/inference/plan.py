@@ -1,8 +1,7 @@
 """What a run is asked for, what it may spend, and what it took."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from bayesnet.inference.batch import Sampler
 from bayesnet.inference.search import POPULATION
 from bayesnet.inference.target import Target
 
@@ -11,11 +10,12 @@ MOST_DRAWS = 1500  # kept of each chain; longer runs are thinned
 
 
 class Plan(NamedTuple):
-    sampler: Sampler
+    sampler: str  # "exact", "approximate" or "published"
     chains: int
     warmup: int | None
     draws: int | None
     seed: int
+    client: Any = None  # of a Dask cluster
 
     @property
     def hurried(self) -> bool:
@@ -32,6 +32,7 @@ class Effort(NamedTuple):
     iterations: int  # of each chain since warm-up
     descents: int  # the fewest states that came down any chain's ladder from its hot end
     capped: bool  # whether sampling stopped because the cap was reached
+    sampler: str = "exact"
 
 
 def sweep_seconds(target: Target) -> float:

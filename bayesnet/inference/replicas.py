@@ -1,6 +1,5 @@
 """Driving the compiled sweep from Python, for one chain."""
 
-import json
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -41,7 +40,7 @@ def concatenate(parts: list[Any]) -> Any:
 class Engine:
     """One chain's sweeps and random numbers. Only the first `communities` of the model's are used."""
 
-    CHANGING = ("sweeps", "random_state")
+    CHANGING = ("sweeps", "random")
 
     def __init__(
         self,
@@ -57,14 +56,6 @@ class Engine:
         self._data, self._report = data, report
         self._most = int(np.clip(PAIRS_A_CALL // target.size**2, 1, SLOTS))
         self.heating = Heating(target, communities)
-
-    @property
-    def random_state(self) -> str:
-        return json.dumps(self.random.bit_generator.state)
-
-    @random_state.setter
-    def random_state(self, state: str) -> None:
-        self.random.bit_generator.state = json.loads(state)
 
     def start(self, labels: np.ndarray) -> Replicas:
         """A replica for each row of labels, with random values near zero."""

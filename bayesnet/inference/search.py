@@ -84,6 +84,10 @@ class Search:
         self.epochs += 1
         self._allowance -= self._engine.sweeps - before
 
+    def remember(self, replica: Replicas) -> None:
+        """Weigh a place that an untempered replica came to by sampling."""
+        self.finds.add(replica, 1.0)
+
     def leader(self, rounds: int) -> Replicas:
         """The fittest of a fresh population after a few rounds, still at the search's power."""
         return self._select(*self._fresh(), [], rounds)

@@ -1,19 +1,31 @@
 """An exact draw along the directions that only the prior holds, where gradient steps would crawl."""
 
+from typing import Protocol
+
 import jax
 import jax.numpy as jnp
 from jax import Array
 from jax.scipy.linalg import cho_solve
 
-from bayesnet.inference.likelihood import Data
 from bayesnet.inference.target import Heat, State, Target
+from bayesnet.models.design import Design
 from bayesnet.models.redundancy import Redundancy, find_redundancy
 from bayesnet.models.term import Nodes, Values
 
 RIDGE = 1e-5  # at the level of float32 rounding, which could otherwise make the factorisation fail
 
 
-def move_shifts(key: Array, state: State, target: Target, data: Data, heat: Heat) -> State:
+class Described(Protocol):
+    """What either sampler knows of the nodes."""
+
+    @property
+    def design(self) -> Design: ...
+
+    @property
+    def modes(self) -> Array | None: ...
+
+
+def move_shifts(key: Array, state: State, target: Target, data: Described, heat: Heat) -> State:
     """Draw the shifts between node effects and what else could explain them from their normal conditional."""
     redundancy = find_redundancy(target.model, target.directed)
     if redundancy is None:
@@ -55,7 +67,7 @@ def _level_shifts(redundancy: Redundancy, nodes: Nodes) -> list[Values]:
     ]
 
 
-def _covariate_shifts(target: Target, data: Data) -> list[Values]:
+def _covariate_shifts(target: Target, data: Described) -> list[Values]:
     design, sets = data.design, []
     for at, kind in enumerate(design.kinds):
         if kind in ("sender", "receiver", "either"):
@@ -66,7 +78,7 @@ def _covariate_shifts(target: Target, data: Data) -> list[Values]:
     return sets
 
 
-def _mode_shifts(redundancy: Redundancy, data: Data) -> list[Values]:
+def _mode_shifts(redundancy: Redundancy, data: Described) -> list[Values]:
     """Every pair has one node of each mode, so what one mode gains the other can lose."""
     if data.modes is None:
         return []

@@ -3,9 +3,11 @@
 A class lists the attributes that change in `CHANGING`. Their arrays are replaced, never written to.
 """
 
+import json
 from typing import Any
 
 import jax
+import numpy as np
 
 from bayesnet.inference.finds import Find
 from bayesnet.inference.replicas import Replicas
@@ -14,6 +16,8 @@ from bayesnet.inference.replicas import Replicas
 def snapshot(value: Any) -> Any:
     if hasattr(value, "CHANGING"):
         return {name: snapshot(getattr(value, name)) for name in value.CHANGING}
+    if isinstance(value, np.random.Generator):
+        return json.dumps(value.bit_generator.state)
     if isinstance(value, Replicas):
         return {"replicas": jax.tree.leaves(value)}
     if isinstance(value, Find):
@@ -38,6 +42,8 @@ def restore(owner: Any, saved: dict[str, Any], like: Replicas) -> None:
         current = getattr(owner, name, None)
         if hasattr(current, "CHANGING"):
             restore(current, value, like)
+        elif isinstance(current, np.random.Generator):
+            current.bit_generator.state = json.loads(value)
         elif isinstance(current, tuple) and hasattr(current[0], "CHANGING"):
             for part, own in zip(current, value, strict=True):
                 restore(part, own, like)

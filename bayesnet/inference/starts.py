@@ -3,13 +3,13 @@
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array, issparse
+from scipy.sparse import csr_array, diags_array, eye_array, issparse
 from scipy.sparse.linalg import svds
 from scipy.spatial.distance import cdist
 
-from bayesnet.models.pairs import Ties
+from bayesnet.models.ties import Ties
 
-DENSE_SVD_NODES = 300
+DENSE_SVD_NODES, ITERATED_SVD_NODES = 300, 30_000
 KMEANS_ROUNDS = 8
 
 
@@ -18,16 +18,12 @@ class Partitions:
 
     def __init__(self, ties: Ties, communities: int) -> None:
         self.communities = communities
-        adjacency = csr_array(ties.strength, dtype=float)
+        adjacency = ties.strength
         self._partners = adjacency + adjacency.T
-        sent, received = adjacency.sum(1), adjacency.sum(0)
-        self._popularity = (sent + received) / (sent + received).sum()
-        # Adding the mean degree keeps leaves and isolates from owning the leading vectors.
-        scaled = (
-            diags_array((sent + sent.mean()) ** -0.5)
-            @ adjacency
-            @ diags_array((received + received.mean()) ** -0.5)
-        )
+        self._popularity = self._partners.sum(0) / self._partners.sum()
+        scaled = normalised(adjacency)
+        if ties.modes is not None:  # or the two modes would look like the most different communities
+            scaled = scaled + scaled.T + eye_array(ties.size)
         left, values, right = leading_svd(scaled, 2 * communities)
         views = [
             np.hstack([left[:, :rank] * values[:rank], right.T[:, :rank] * values[:rank]])
@@ -86,10 +82,20 @@ class Partitions:
         return members[_kmeans(self._view(random)[members], int(random.integers(2, 6)), random) == 0]
 
 
+def normalised(adjacency: csr_array) -> csr_array:
+    """Adding the mean degree keeps leaves and isolates from owning the leading vectors."""
+    sent, received = (diags_array((ends + ends.mean()) ** -0.5) for ends in map(adjacency.sum, (1, 0)))
+    return sent @ adjacency @ received
+
+
 def leading_svd(matrix: Any, rank: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     if matrix.shape[0] <= max(DENSE_SVD_NODES, 4 * rank):
         left, values, right = np.linalg.svd(matrix.toarray() if issparse(matrix) else matrix)
         return left, values, right
+    if matrix.shape[0] > ITERATED_SVD_NODES:  # rough vectors serve, and exact ones can take very long
+        from sklearn.utils.extmath import randomized_svd
+
+        return randomized_svd(matrix.astype(np.float32), rank + 2, n_iter=8, random_state=0)
     left, values, right = svds(matrix, rank + 2, random_state=0)
     return left[:, ::-1], values[::-1], right[::-1]
 

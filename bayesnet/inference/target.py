@@ -3,8 +3,9 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import jax
 import jax.numpy as jnp
 from jax import Array
 
@@ -108,3 +109,12 @@ class Target:
             keep = self.sites[name].plate == "node"
             log_priors[name] = log_prior.sum(tuple(range(keep, log_prior.ndim)))
         return evaluation, log_priors
+
+    def linearised(self, coordinates: Array, nodes: Nodes, rein: Array | float = 0.0) -> tuple[Any, Any]:
+        """The factors, the family's values and the log prior, and what pulls gradients by them back."""
+
+        def prepare(coordinates: Array) -> tuple:
+            evaluation, log_priors = self.evaluate(self.split(coordinates), nodes, rein)
+            return evaluation.factors, evaluation.family, sum(part.sum() for part in log_priors.values())
+
+        return jax.vjp(prepare, coordinates)

@@ -41,12 +41,11 @@ class Design:
     spreads: tuple[Any, ...] = ()
 
     @classmethod
-    def of(cls, columns: Sequence[Column], possible: np.ndarray) -> "Design":
-        """Whether a pair is observed plays no part, so every fold has the same features."""
+    def of(cls, columns: Sequence[Column], sources: np.ndarray, targets: np.ndarray) -> "Design":
+        """Standardised over these pairs. Whether one is observed plays no part, so all folds are alike."""
         centres, spreads = [], []
         for name, kind, values in columns:
-            raw = values if kind == "pair" else OF_ENDS[kind](values[:, None], values)
-            raw = np.broadcast_to(raw, possible.shape)[possible]
+            raw = _raw(kind, values, sources, targets)
             if raw.min() == raw.max():
                 raise InputError(f"{name} is the same for every pair, so it has no effect. Leave it out.")
             centres.append(raw.mean())
@@ -58,8 +57,7 @@ class Design:
     def listed(self, sources: Array, targets: Array) -> list[Array]:
         """Each feature of the pairs `sources[m] -> targets[m]`."""
         return self._standardised(
-            values[sources, targets] if kind == "pair" else OF_ENDS[kind](values[sources], values[targets])
-            for kind, values in zip(self.kinds, self.values, strict=True)
+            _raw(kind, values, sources, targets) for kind, values in zip(self.kinds, self.values, strict=True)
         )
 
     def rows(self, index: Array) -> list[Array]:
@@ -76,12 +74,19 @@ class Design:
         kinds = tuple(REVERSED.get(kind, kind) for kind in self.kinds)
         return replace(self, kinds=kinds, values=tuple(values.T for values in self.values))
 
+    def among(self, nodes: np.ndarray) -> "Design":
+        return replace(self, values=tuple(values[np.ix_(*[nodes] * values.ndim)] for values in self.values))
+
     def padded(self, extra: int) -> "Design":
         return replace(self, values=tuple(np.pad(values, (0, extra)) for values in self.values))
 
     def _standardised(self, raws: Any) -> list[Array]:
         parts = zip(raws, self.centres, self.spreads, strict=True)
         return [(raw - centre) * (1 / spread) for raw, centre, spread in parts]
+
+
+def _raw(kind: str, values: Any, sources: Any, targets: Any) -> Any:
+    return values[sources, targets] if kind == "pair" else OF_ENDS[kind](values[sources], values[targets])
 
 
 def with_effects(predictor: Array, values: dict[str, Array], features: Sequence[Array]) -> Array:

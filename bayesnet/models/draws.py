@@ -1,5 +1,6 @@
 """Draws of a model's sites, and what they say about pairs."""
 
+import math
 from collections.abc import Iterable, Iterator
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -13,16 +14,21 @@ from bayesnet.compiling import call, call_in_batches
 from bayesnet.models.design import Design, with_effects
 from bayesnet.models.families import Side
 from bayesnet.models.model import Model
-from bayesnet.models.pairs import Ties, all_pairs, listed_pairs
+from bayesnet.models.pairs import all_pairs, listed_pairs
 from bayesnet.models.sites import Site, describe_sites, evaluate
-from bayesnet.models.term import Values
+from bayesnet.models.term import Nodes, Values
+from bayesnet.models.ties import WHOLE_NODES, Ties
 
-# Lists of pairs are padded to one of two lengths, so that few shapes are compiled.
-FEW_PAIRS, MANY_PAIRS = 256, 4096
-DRAWS_A_CALL = 64
+# Lists of pairs are padded to one of these lengths, so that few shapes are compiled.
+WIDTHS = (256, 4096, 32_768, 262_144)
+VALUES_A_BLOCK = 2**25
 
 Blocks = Iterator[tuple[slice, np.ndarray]]  # (chain, draw, pair) arrays, each with its place in the list
 Draw = tuple[Values, Array]
+
+
+def draws_a_call(size: int) -> int:
+    return int(np.clip(2**19 // size, 1, 64))
 
 
 class Given(NamedTuple):
@@ -30,6 +36,7 @@ class Given(NamedTuple):
 
     units: Values
     design: Design
+    index: Any  # each node's position in the whole network
     back: Any  # the outcome of each pair's reverse and whether it is observed, for a family that asks
 
 
@@ -41,6 +48,7 @@ class Draws(NamedTuple):
     values: dict[str, np.ndarray]
     labels: np.ndarray
     log_likelihood: np.ndarray
+    index: np.ndarray | None = None  # the nodes' positions, if they are only a part of the network
 
     @property
     def size(self) -> int:
@@ -49,6 +57,22 @@ class Draws(NamedTuple):
     @property
     def sites(self) -> dict[str, Site]:
         return describe_sites(self.model, self.size, self.directed)
+
+    def among(self, nodes: np.ndarray) -> "Draws":
+        """Those of a part of the network, which go with `ties.among(nodes)`."""
+        values = {
+            name: part[:, :, nodes] if self.sites[name].plate == "node" else part
+            for name, part in self.values.items()
+        }
+        return self._replace(values=values, labels=self.labels[..., nodes], index=self._index()[nodes])
+
+    def thinned(self, most: int) -> "Draws":
+        """About `most` evenly spaced draws over all chains, or all if there are fewer."""
+        every = np.s_[:, :: math.ceil(self.log_likelihood.size / most)]
+        values = {name: part[every] for name, part in self.values.items()}
+        return self._replace(
+            values=values, labels=self.labels[every], log_likelihood=self.log_likelihood[every]
+        )
 
     def logits(self, ties: Ties, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """(chain, draw, pair) log odds of a tie, given what is known of the reverse pair.
@@ -59,29 +83,30 @@ class Draws(NamedTuple):
         return np.concatenate(blocks, axis=-1) if blocks else np.empty((*self.log_likelihood.shape, 0))
 
     def logit_blocks(self, ties: Ties, sources: np.ndarray, targets: np.ndarray) -> Blocks:
-        """`logits` a few thousand pairs at a time."""
-        return self._blocks(ties, sources, targets, None)
+        """`logits`, for as many pairs at a time as take little memory."""
+        return self._by_draw(ties, sources, targets, None)
 
     def log_likelihood_blocks(
         self, ties: Ties, sources: np.ndarray, targets: np.ndarray, outcomes: Any = None
     ) -> Blocks:
         """The log probability of each pair's outcome, or of these weights, given what is known of its reverse."""
-        outcomes = ties.outcome[sources, targets] if outcomes is None else np.asarray(outcomes)
+        outcomes = ties.at(sources, targets)[0] if outcomes is None else np.asarray(outcomes)
         if self.model.family.outcome == "binary":
             outcomes = outcomes != 0
-        return self._blocks(
+        return self._by_draw(
             ties, sources, targets, np.broadcast_to(outcomes, sources.shape).astype(np.float32)
         )
 
+    def means(self, ties: Ties, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """The mean over draws of each tie's probability or expected weight."""
+        means = np.empty(sources.size)
+        for place, part, given, ends in self._padded(ties, sources, targets, WIDTHS[-1]):
+            means[place] = part._mean(given, ends)[: place.stop - place.start]
+        return means
+
     def mean_matrix(self, ties: Ties) -> np.ndarray:
-        """N x N: the mean over draws of each tie's probability or expected weight."""
-        given = jax.device_put(self._given(ties, ties.outcome.T, ties.observed.T))
-        count, total = self.log_likelihood.size, np.zeros((self.size, self.size))
-        for start in range(0, count, DRAWS_A_CALL):
-            index = np.arange(start, start + DRAWS_A_CALL)
-            batch = jax.tree.map(itemgetter(index % count), self._flat())
-            total += call(_summed_means, (self.model, self.directed), batch, index < count, given)
-        return total / count
+        """`means` of all pairs, N x N."""
+        return self._mean(self._given(ties, ties.outcome.T, ties.observed.T), None)
 
     def replicates(self, ties: Ties, which: Iterable[int], seed: Any) -> Iterator[np.ndarray]:
         """For each of these draws, with the chains end to end, new N x N outcomes: 0 where unobserved."""
@@ -101,22 +126,50 @@ class Draws(NamedTuple):
                 drawn += np.tril(observed) * outcomes(draw, given._replace(back=(drawn.T, observed.T)))
             yield drawn if self.directed else drawn + drawn.T
 
-    def _blocks(self, ties: Ties, sources: np.ndarray, targets: np.ndarray, outcomes: Any) -> Blocks:
-        width = FEW_PAIRS if sources.size <= 4 * FEW_PAIRS else MANY_PAIRS
-        ties = ties._replace(design=jax.device_put(ties.design))
+    def _mean(self, given: Given, ends: Any) -> np.ndarray:
+        count, step, flat = self.log_likelihood.size, draws_a_call(self.size), self._flat()
+        given, total = jax.device_put(given), np.zeros(())
+        for index in np.arange(math.ceil(count / step) * step).reshape(-1, step):
+            batch = jax.tree.map(itemgetter(index % count), flat)
+            total = total + call(
+                _summed_means, (self.model, self.directed), batch, index < count, given, ends
+            )
+        return total / count
+
+    def _by_draw(self, ties: Ties, sources: np.ndarray, targets: np.ndarray, outcomes: Any) -> Blocks:
+        shape = self.log_likelihood.shape
+        for place, part, given, ends in self._padded(
+            ties, sources, targets, VALUES_A_BLOCK // math.prod(shape)
+        ):
+            own = None if outcomes is None else np.resize(outcomes[place], ends[0].size)
+            found = call_in_batches(
+                _listed, (self.model, self.directed), part._flat(), draws_a_call(part.size), given, ends, own
+            )
+            yield place, found.reshape(*shape, -1)[..., : place.stop - place.start]
+
+    def _padded(
+        self, ties: Ties, sources: np.ndarray, targets: np.ndarray, widest: int
+    ) -> Iterator[tuple[slice, "Draws", Given, Any]]:
+        """Lists of one length. Each draw evaluates all nodes, so a list is long, or takes only its own nodes."""
+        longest = min(
+            max(sources.size // 2, WIDTHS[0]), max(16 * self.size, WIDTHS[1]), max(widest, WIDTHS[0])
+        )
+        width = max(width for width in WIDTHS if width <= longest)
         for start in range(0, sources.size, width):
             place = slice(start, min(start + width, sources.size))
-            *ends, own = jax.tree.map(
-                lambda part, place=place: np.resize(part[place], width), (sources, targets, outcomes)
-            )
-            given = self._given(ties, ties.outcome[ends[1], ends[0]], ties.observed[ends[1], ends[0]])
-            found = call_in_batches(
-                _listed, (self.model, self.directed), self._flat(), DRAWS_A_CALL, given, ends, own
-            )
-            yield place, found.reshape(*self.log_likelihood.shape, width)[..., : place.stop - start]
+            ends = [np.resize(part[place], width) for part in (sources, targets)]
+            part, given = self, self._given(ties, *ties.at(ends[1], ends[0]))
+            if self.size > max(WHOLE_NODES, 4 * width):
+                nodes, ends = np.concatenate(ends), list(np.arange(2 * width).reshape(2, -1))
+                part = self.among(nodes)
+                given = given._replace(design=ties.design.among(nodes), index=part.index)
+            yield place, part, given, ends
 
     def _given(self, ties: Ties, *back: np.ndarray) -> Given:
-        return Given(ties.units, ties.design, back if self.model.family.dyadic else (0.0, 0.0))  # type: ignore[arg-type]
+        return Given(ties.units, ties.design, self._index(), back if self.model.family.dyadic else (0.0, 0.0))  # type: ignore[arg-type]
+
+    def _index(self) -> np.ndarray:
+        return np.arange(self.size) if self.index is None else self.index
 
     def _flat(self) -> tuple[dict[str, np.ndarray], np.ndarray]:
         return jax.tree.map(lambda part: part.reshape(-1, *part.shape[2:]), (self.values, self.labels))
@@ -125,11 +178,10 @@ class Draws(NamedTuple):
 def _linked(setting: tuple[Model, bool], draw: Draw, given: Given, ends: Any = None) -> tuple[Values, Array]:
     """The family's values, and its link for the listed pairs or else for all."""
     (model, directed), (values, labels) = setting, draw
-    nodes = model.nodes(labels, directed)
-    factors, family, _ = evaluate(model, values, nodes)
+    factors, family, _ = evaluate(model, values, Nodes(given.index, labels, model.communities, directed))
     family |= given.units
     if ends is None:
-        there = with_effects(all_pairs(factors), family, given.design.rows(nodes.index))
+        there = with_effects(all_pairs(factors), family, given.design.rows(jnp.arange(labels.size)))
         returned = there.T
     else:
         there, returned = (
@@ -153,9 +205,10 @@ def _listed(
     return jax.lax.map(one, draws)
 
 
-def _summed_means(setting: tuple[Model, bool], draws: Draw, wanted: Array, given: Given) -> Array:
+def _summed_means(setting: tuple[Model, bool], draws: Draw, wanted: Array, given: Given, ends: Any) -> Array:
     def add(total: Array, step: tuple) -> tuple[Array, None]:
         draw, weight = step
-        return total + weight * setting[0].family.law(*_linked(setting, draw, given)).mean, None
+        return total + weight * setting[0].family.law(*_linked(setting, draw, given, ends)).mean, None
 
-    return jax.lax.scan(add, jnp.zeros((draws[1].shape[-1],) * 2), (draws, wanted))[0]
+    shape = given.index.shape * 2 if ends is None else ends[0].shape
+    return jax.lax.scan(add, jnp.zeros(shape), (draws, wanted))[0]

@@ -34,8 +34,8 @@ class Family(Settings):
     outcome: ClassVar[str]  # "binary", "count" or "real"
     dyadic: ClassVar[bool] = False  # whether i -> j and j -> i depend on each other
 
-    def units(self, weights: np.ndarray) -> dict[str, float]:
-        """The `origin` and `unit` of the predictor that make the priors suit these observed weights."""
+    def units(self, mean: float, deviation: float) -> dict[str, float]:
+        """The `origin` and `unit` of the predictor that make the priors suit observed weights with these moments."""
         return {}
 
     def site_units(self, origin: float, unit: float) -> dict[str, float]:
@@ -139,8 +139,8 @@ class Poisson(Family):
 
     outcome = "count"
 
-    def units(self, weights: np.ndarray) -> dict[str, float]:
-        return {"origin": np.log(weights.mean()) if weights.any() else 0.0, "unit": 1.0}
+    def units(self, mean: float, deviation: float) -> dict[str, float]:
+        return {"origin": np.log(mean) if mean else 0.0, "unit": 1.0}
 
     def mean(self, linked: np.ndarray) -> np.ndarray:
         return np.exp(np.minimum(linked, LARGEST_LOG_MEAN), dtype=float)
@@ -210,16 +210,15 @@ class Gaussian(Family):
     def __post_init__(self) -> None:
         _check_learned("sigma", self.sigma)
 
-    def units(self, weights: np.ndarray) -> dict[str, float]:
-        if not weights.any():
+    def units(self, mean: float, deviation: float) -> dict[str, float]:
+        if not (mean or deviation):
             return {"origin": 0.0, "unit": 1.0}
-        origin, unit = weights.mean(), weights.std()
-        if unit <= 1e-4 * abs(origin):
+        if deviation <= 1e-4 * abs(mean):
             raise InputError(
-                f"The weights of all observed pairs are {origin:g} or nearly so, which leaves the Gaussian "
+                f"The weights of all observed pairs are {mean:g} or nearly so, which leaves the Gaussian "
                 "family nothing to explain. If their small differences matter, subtract a constant."
             )
-        return {"origin": origin, "unit": unit}
+        return {"origin": mean, "unit": deviation}
 
     def site_units(self, origin: float, unit: float) -> dict[str, float]:
         return {"sigma": unit}

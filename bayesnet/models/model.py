@@ -12,18 +12,20 @@ import numpyro.distributions as dist
 from jax import Array
 
 from bayesnet.data import Network, as_network
+from bayesnet.data.splits import MOST_LISTED_PAIRS
 from bayesnet.errors import InputError, check_count, check_positive
 from bayesnet.memory import check_memory
 from bayesnet.method import Settings
 from bayesnet.models.covariates import Covariate, Pair, as_covariates, covariate_columns
 from bayesnet.models.design import Design, with_effects
 from bayesnet.models.families import Bernoulli, Family, Side, as_family
-from bayesnet.models.pairs import Ties, all_pairs, stack
+from bayesnet.models.pairs import all_pairs, stack
 from bayesnet.models.term import Factors, Nodes, Term, Values
+from bayesnet.models.ties import Ties
 from bayesnet.models.units import InUserUnits, Units
 
-# For each pair: the weights and their preparation; a matrix as given and both ways; a label move's features.
-BYTES_WITH_EXTRAS, BYTES_A_MATRIX, BYTES_AN_EFFECT = 64, 20, 3
+BYTES_A_MATRIX = 40  # for each pair: as given, both ways, and their preparation
+STANDARDISING_PAIRS = 4_000_000
 
 
 class BayesianModel:
@@ -36,15 +38,18 @@ class BayesianModel:
     def bind(self, net: Network) -> tuple["Model", Ties]:
         """What is compiled for this network, which holds no data, and the arrays that it runs on."""
         model = self.expand(net.directed, net.modes is not None)
-        if model.covariates or model.family.outcome != "binary":
-            matrices = sum(isinstance(covariate, Pair) for covariate in model.covariates)
-            each = BYTES_WITH_EXTRAS + BYTES_A_MATRIX * matrices + BYTES_AN_EFFECT * len(model.covariates)
-            check_memory(each * net.n_nodes**2, f"This model of all pairs of {net.n_nodes:,} nodes")
+        if matrices := sum(isinstance(covariate, Pair) for covariate in model.covariates):
+            job = f"A covariate for all pairs of {net.n_nodes:,} nodes"
+            check_memory(BYTES_A_MATRIX * matrices * net.n_nodes**2, job, "Leave out bn.Pair.")
         ties = Ties.of(net, model.family)
         if not model.covariates:
             return model, ties
-        design = Design.of(covariate_columns(model.covariates, net), net.possible())
-        return replace(model, covariates=(), effects=len(design.names)), ties._replace(design=design)
+        if ties.possible_pairs <= MOST_LISTED_PAIRS:
+            pairs = np.nonzero(net.possible())
+        else:
+            pairs = ties.sample_pairs(STANDARDISING_PAIRS)
+        design = Design.of(covariate_columns(model.covariates, net), *pairs)
+        return replace(model, covariates=(), effects=len(design.names)), replace(ties, design=design)
 
     def program(self, data: Any) -> Callable[..., None]:
         """The model of this network as a plain NumPyro model, with its sites in the data's own units.

@@ -19,9 +19,9 @@ from bayesnet.memory import check_memory
 from bayesnet.models.blocks import block_pairs
 from bayesnet.models.draws import Draws
 from bayesnet.models.model import BayesianModel, Model
-from bayesnet.models.pairs import Ties
 from bayesnet.models.sites import describe_sites
 from bayesnet.models.term import Values
+from bayesnet.models.ties import Ties
 from bayesnet.models.units import Units
 
 BYTES_A_PAIR = 40
@@ -59,7 +59,7 @@ def simulate(
 def prior_draws(model: Model, ties: Ties, count: int, seed: int, fixed: Values | None = None) -> Draws:
     """One chain of independent draws from the prior of a bound model."""
     keys = np.random.SeedSequence(seed).generate_state(2 * count).reshape(count, 2)
-    drawn = call(_draw_sites, (model, len(ties.tie), ties.directed), keys, fixed or {})
+    drawn = call(_draw_sites, (model, ties.size, ties.directed), keys, fixed or {})
     values, labels = jax.tree.map(lambda part: part[None], drawn)
     return Draws(model, ties.directed, values, labels, np.zeros((1, count)))
 
@@ -86,7 +86,7 @@ def _without_ties(nodes: Any, directed: bool | None) -> Network:
 
 
 def _fixed_value(model: Model, ties: Ties, name: str, value: Any) -> np.ndarray:
-    count, size = model.communities, len(ties.tie)
+    count, size = model.communities, ties.size
     sites = describe_sites(model, size, ties.directed)
     shapes = {name: site.shape for name, site in sites.items()}
     shapes |= {"proportions": (count,), "community": (size,)} if count > 1 else {}

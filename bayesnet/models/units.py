@@ -7,7 +7,7 @@ import numpyro.distributions as dist
 from numpyro.distributions import constraints, transforms
 from numpyro.primitives import Messenger
 
-from bayesnet.models.pairs import Ties
+from bayesnet.models.ties import Ties
 
 if TYPE_CHECKING:
     from bayesnet.models.model import Model

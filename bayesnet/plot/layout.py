@@ -1,12 +1,11 @@
 """Where the nodes of a network go on the page."""
 
-import random
-
 import igraph
 import numpy as np
 import pandas as pd
 
 from bayesnet.data import Network
+from bayesnet.data.louvain import seeded_igraph
 
 PULL_BETWEEN = 0.25  # of a tie between groups, against 1 within
 MOST_PARTED = 300
@@ -36,11 +35,8 @@ def layout(net: Network, labels: np.ndarray) -> np.ndarray:
 
 
 def _by_forces(graph: igraph.Graph) -> np.ndarray:
-    igraph.set_random_number_generator(random.Random(0))
-    try:
+    with seeded_igraph(0):
         return np.array(graph.layout_fruchterman_reingold("pull", niter=300, grid=graph.vcount() > 2000))
-    finally:
-        igraph.set_random_number_generator(random)  # igraph's default
 
 
 def _evened(points: np.ndarray) -> np.ndarray:

@@ -22,6 +22,12 @@ LINKS = {
     "and the log of the mean from i to j is",
     families.Gaussian: "Weights are normal with the standard deviation sigma, and the mean from i to j is",
 }
+SAMPLERS = {
+    "exact": "Sampling was by Hamiltonian Monte Carlo, with multiple-try Gibbs moves for any labels.",
+    "published": "Sampling was by the published Metropolis-within-Gibbs algorithm, with Pólya-Gamma variables.",
+    "approximate": "Sampling was approximate, by stochastic-gradient Langevin dynamics on all ties and a "
+    "stratified sample of the other pairs.",
+}
 UNITS = {
     "binary": "",
     "count": " These priors are for the predictor less the log of the mean count.",
@@ -130,6 +136,7 @@ def _run(fit: Posterior) -> str:
         "met our criteria of convergence" if fit.converged else "DID NOT meet our criteria of convergence"
     )
     return (
-        f"We ran {chains} Markov chain{'s' * (chains > 1)}{tempered}, and kept {draws:,} draws of each after "
-        f"warm-up{thinned}. The chains {outcome}{f' ({figures})' if figures else ''}."
+        f"{SAMPLERS[effort.sampler]} We ran {chains} Markov chain{'s' * (chains > 1)}{tempered}, "
+        f"and kept {draws:,} draws of each after warm-up{thinned}. "
+        f"The chains {outcome}{f' ({figures})' if figures else ''}."
     )

@@ -35,9 +35,7 @@ def result_html(fit: Any) -> str:
 
 
 def comparison_html(comparison: Any) -> str:
-    rows, notes = comparison.table, list(comparison.failures)
-    if unsettled := (~comparison.scores["converged"]).sum():
-        notes.append(f"{unsettled} fit(s) did not converge. Their scores pool all chains.")
+    rows, notes = comparison.table, comparison.notes
     words = verdict("\n".join([comparison.verdict, *notes]), False if comparison.failures else None)
     return str(parts.display([words, table(rows.drop(columns=["error", "failed"]).reset_index(), digits=4)]))
 

@@ -3,11 +3,10 @@
 import jax
 
 from bayesnet.crew import Crew
-from bayesnet.inference.batch import Sampler
+from bayesnet.inference.exact_run import ExactRun
 from bayesnet.inference.likelihood import Data
 from bayesnet.inference.plan import Plan
 from bayesnet.inference.published.between_move import move_between
-from bayesnet.inference.run import Run
 from bayesnet.inference.samplers import SAMPLERS
 from bayesnet.inference.sweep import Order, Tuning, sweep
 from bayesnet.inference.target import State, Target
@@ -26,22 +25,22 @@ class TimedCrew(Crew):
         super().announce(stage, sweeps)
 
 
-def _sample(task: Task, sampler: Sampler) -> Sampled:
+def _sample(task: Task, sampler: str) -> Sampled:
     plan = Plan(sampler, task.chains, task.warmup, task.draws, task.seed)
     with TimedCrew() as crew:
-        run = Run(*prepare(task.net, task.model, plan), plan, crew)
-        run.sample(lambda _: True)
+        run = ExactRun(*prepare(task.net, task.model, plan), plan, crew)
+        run.sample(lambda *_: True)
         draws = run.draws()
         seconds = crew.stopwatch.read()
     return Sampled(task.probabilities(draws), seconds)
 
 
 def default(task: Task) -> Sampled:
-    return _sample(task, SAMPLERS["auto"])
+    return _sample(task, "exact")
 
 
 def published(task: Task) -> Sampled:
-    return _sample(task, SAMPLERS["published"])
+    return _sample(task, "published")
 
 
 def _sweep_with_block(
@@ -57,4 +56,5 @@ def _sweep_with_block(
 
 
 def default_with_block(task: Task) -> Sampled:
-    return _sample(task, SAMPLERS["auto"]._replace(sweep=_sweep_with_block, tempers=False))
+    SAMPLERS["with block"] = SAMPLERS["exact"]._replace(sweep=_sweep_with_block, tempers=False)
+    return _sample(task, "with block")

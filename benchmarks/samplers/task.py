@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 import bayesnet as bn
 from bayesnet.models.blocks import block_pairs
 from bayesnet.models.draws import Draws
-from bayesnet.models.pairs import Ties
+from bayesnet.models.ties import Ties
 
 Sites = dict[str, Any]  # under the names of `model.program`
 

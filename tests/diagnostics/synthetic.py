@@ -1,19 +1,20 @@
 """Draws with a known answer, made without a sampler."""
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.stats import ortho_group
 
 from bayesnet.models.blocks import block_index, block_pairs
 from bayesnet.models.draws import Draws
-from bayesnet.models.pairs import Ties
 from bayesnet.models.sites import describe_sites
+from bayesnet.models.ties import Ties
 
 SIZE = 24
 LABELS = np.repeat([0, 1, 2], [11, 8, 5])
 
 
 def ties(directed=True):
-    return Ties(np.zeros((SIZE, SIZE), np.uint8), 1 - np.eye(SIZE, dtype=np.uint8), directed)
+    return Ties(csr_array((SIZE, SIZE), dtype=np.uint8), csr_array((SIZE, SIZE), dtype=bool), directed)
 
 
 def noisy_draws(model, labels, directed=True, noise=0.1):

@@ -6,7 +6,7 @@ import pytest
 
 import bayesnet as bn
 from bayesnet.diagnostics.statistics import Measurer
-from bayesnet.models.pairs import Ties
+from bayesnet.models.ties import Ties
 
 
 def measured(net, family=None):

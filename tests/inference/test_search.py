@@ -10,7 +10,7 @@ from bayesnet.inference.replicas import Engine
 from bayesnet.inference.samplers import SAMPLERS
 from bayesnet.inference.starts import Partitions
 from bayesnet.inference.target import Target
-from bayesnet.models.pairs import Ties
+from bayesnet.models.ties import Ties
 from tests.fits import planted
 
 
@@ -33,7 +33,7 @@ def test_melting_integrates_the_evidence_as_quadrature_does():
     """With one rate for all pairs, the evidence at any power is an integral over one number."""
     ties = Ties.of(planted())
     target = Target(bn.SBM(1).expand(True), planted().n_nodes, True)
-    engine = Engine(SAMPLERS["auto"], target, Data.of(ties), 1, np.random.default_rng(0), lambda _: None)
+    engine = Engine(SAMPLERS["exact"], target, Data.of(ties), 1, np.random.default_rng(0), lambda _: None)
     replica = engine.run(engine.start(np.zeros((1, target.size), int)), 200, 1.0, 2.0, 0.05).take([-1])
     masses = [Finds(engine, 10**6).add(replica, 1.0).log_mass for _ in range(12)]
 

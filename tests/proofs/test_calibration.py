@@ -5,7 +5,7 @@ import pytest
 
 import bayesnet as bn
 from bayesnet.inference.samplers import SAMPLERS
-from bayesnet.models.pairs import Ties
+from bayesnet.models.ties import Ties
 from tests.proofs import planted
 from tests.proofs.cases import LIMIT, PUBLISHED, network, target_of, worst
 from tests.proofs.geweke import identified_statistics

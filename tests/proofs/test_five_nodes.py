@@ -68,7 +68,7 @@ def test_a_zero_concentration_gives_the_model_with_one_community_fewer():
 
 def test_the_cold_rung_of_a_self_tuned_ladder_agrees_with_importance_sampling():
     target, random = target_of(PUBLISHED, True), np.random.default_rng(0)
-    engine = Engine(SAMPLERS["auto"], target, Data.of(ties_of(target)), 3, random, lambda sweeps: None)
+    engine = Engine(SAMPLERS["exact"], target, Data.of(ties_of(target)), 3, random, lambda sweeps: None)
     ladder = Ladder(engine, engine.start(random.integers(3, size=(4, target.size))))
     ladder.warm_up(200)
     found = differences(batch_means(pair_answers(target, ladder.sample(4000))), importance_answers(target))

@@ -1,38 +1,11 @@
-"""EMGC's part: Louvain's nested communities, and vectors drawn towards them level by level."""
-
-import random as python_random
-import threading
+"""EMGC's part: vectors drawn towards nested communities, level by level."""
 
 import numpy as np
-from scipy.sparse import csr_array, triu
+from scipy.sparse import csr_array
 from scipy.special import expit
 
 STEPS = 3  # many more collapse each community to a point
 COARSEST_SHARE = 0.3
-
-_IGRAPH_RANDOM = threading.Lock()  # igraph has one generator for the whole process
-
-
-def louvain_levels(adjacency: csr_array, random: np.random.Generator) -> np.ndarray:
-    """(levels, nodes): nested communities, finest first, each level numbered by size. Direction is ignored."""
-    import igraph
-
-    ties = triu(adjacency + adjacency.T).tocoo()
-    graph = igraph.Graph(adjacency.shape[0], zip(ties.row.tolist(), ties.col.tolist(), strict=True))
-    weights = (ties.data / ties.data.max(initial=0)).tolist()
-    with _IGRAPH_RANDOM:
-        igraph.set_random_number_generator(python_random.Random(int(random.integers(2**63))))
-        try:
-            levels = graph.community_multilevel(weights, return_levels=True)
-        finally:
-            igraph.set_random_number_generator(python_random)
-    return np.stack([by_size(np.array(level.membership)) for level in levels] or [np.arange(graph.vcount())])
-
-
-def by_size(labels: np.ndarray) -> np.ndarray:
-    """The same groups, numbered from 0 for the largest."""
-    _, groups, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    return np.argsort(np.argsort(-sizes, kind="stable"))[groups]
 
 
 def group_means(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:

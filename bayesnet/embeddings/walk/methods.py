@@ -9,8 +9,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from bayesnet.data import Network
+from bayesnet.data.louvain import louvain_levels
 from bayesnet.data.walks import SecondOrderWalker, Walker, check_bias
-from bayesnet.embeddings.walk.levels import drawn_together, louvain_levels, merged
+from bayesnet.embeddings.walk.levels import drawn_together, merged
 from bayesnet.embeddings.walk.pulls import Clusters, Mixture
 from bayesnet.errors import InputError, check_count, check_positive
 from bayesnet.method import Method

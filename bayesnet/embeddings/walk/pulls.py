@@ -4,8 +4,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit, softmax
 
+from bayesnet.data.louvain import by_size
 from bayesnet.data.steps import Steps
-from bayesnet.embeddings.walk.levels import by_size
 
 STARTS, ROUNDS = 4, 5  # fresh starts of the clusters, and rounds of fitting at each turn
 WARM_UP = 0.3  # the share of training before the vectors are worth clustering

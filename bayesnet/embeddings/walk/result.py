@@ -9,10 +9,8 @@ import numpy as np
 import pandas as pd
 
 from bayesnet.data import Network
-from bayesnet.data.limits import MAX_DENSE_NODES
 from bayesnet.embeddings.calibration import Calibration
 from bayesnet.embeddings.walk.features import PairFeatures
-from bayesnet.errors import InputError
 from bayesnet.result import LinkResult
 
 if TYPE_CHECKING:
@@ -74,11 +72,6 @@ class WalkResult(LinkResult):
         return scores
 
     def top_links(self, n: int = 10, source: Hashable = None) -> pd.DataFrame:
-        if source is None and self.network.n_nodes > MAX_DENSE_NODES:
-            raise InputError(
-                f"Ranking every pair of {self.network.n_nodes:,} nodes would take too long: "
-                f"the limit is {MAX_DENSE_NODES:,}. Name a node with source=."
-            )
         # The rows are ranked in single precision.
         return (
             super()

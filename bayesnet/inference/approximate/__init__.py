@@ -1,0 +1,1 @@
+"""Sampling whose cost grows with the ties, and not with the pairs."""

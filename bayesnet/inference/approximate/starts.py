@@ -1,0 +1,46 @@
+"""Where a chain starts. There is no search for modes, so the start has to be good, and each chain has its own."""
+
+import numpy as np
+from scipy.special import xlogy
+
+from bayesnet.data.louvain import louvain_levels
+from bayesnet.inference.starts import Partitions
+from bayesnet.inference.target import State, Target
+from bayesnet.models.ties import Ties
+
+GUESSES = 4
+SCATTER = 0.1
+
+
+def first_state(target: Target, ties: Ties, partitions: Partitions, random: np.random.Generator) -> State:
+    """Levels at the network's density, and positions at random places that nested communities share."""
+    levels = louvain_levels(ties.strength, random)
+    coordinates = SCATTER * random.standard_normal(target.dimension, np.float32)
+    layout = int(random.integers(2**63))  # one for all sites, so that a node sends from where it receives
+    for term in target.model.terms:
+        for name in term.level_sites if target.model.family.outcome == "binary" else ():
+            coordinates[target.spans[name]] += np.log(ties.known.nnz / ties.possible_pairs)
+        for name in term.symmetry.sites if term.symmetry else ():
+            if name in target.node_sites:
+                coordinates[target.spans[name]] += _nested_noise(target.charts[name].shape, levels, layout)
+    count, coarsest = target.model.communities, levels[-1]
+    # Communities past the largest few are dealt out whole.
+    merged = np.where(coarsest < count, coarsest, random.integers(count, size=coarsest.max() + 1)[coarsest])
+    guesses = [merged, *(partitions.guess(random) for _ in range(GUESSES if count > 1 else 0))]
+    labels = max(guesses, key=lambda labels: _block_fit(ties, labels, count))
+    return State(coordinates, labels, np.zeros(()))  # type: ignore[arg-type]
+
+
+def _nested_noise(shape: tuple[int, ...], levels: np.ndarray, seed: int) -> np.ndarray:
+    random = np.random.default_rng(seed)
+    offsets = (
+        random.standard_normal((*shape[:-1], labels.max() + 1))[..., labels] for labels in levels[::-1]
+    )
+    return np.ravel(sum(max(0.5**depth, 0.3) * offset for depth, offset in enumerate(offsets)))
+
+
+def _block_fit(ties: Ties, labels: np.ndarray, count: int) -> float:
+    """The profile log-likelihood of a degree-corrected block model (Karrer and Newman, 2011)."""
+    sources, targets = ties.known.nonzero()
+    blocks = np.bincount(labels[sources] * count + labels[targets], minlength=count**2).reshape(count, count)
+    return xlogy(blocks, blocks).sum() - sum(xlogy(ends, ends).sum() for ends in map(blocks.sum, (0, 1)))
