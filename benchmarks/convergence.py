@@ -28,7 +28,7 @@ def measure(job: Record, data: str, runs: str) -> Record:
     real = REAL[job["network"]]
     net, known = real.read(Path(data))
     model = named_model(job["model"], real.communities)
-    fit, result = timed_fit(net, model, seed=job["seed"], warmup=job["warmup"], draws=job["draws"])
+    fit, result = timed_fit(net, model, job)
     file = f"coassignment-{uuid.uuid4().hex}.npy"
     np.save(Path(runs, file), fit.coassignment.to_numpy(np.float32)[np.triu_indices(net.n_nodes, 1)])
     return result | {

@@ -37,7 +37,7 @@ def measure(job: Record, data: str) -> Record:
     sources, targets = fold_pairs(net.n_nodes, job["fold"])
     pairs = list(zip(net.nodes[sources], net.nodes[targets], strict=True))
     model = named_model(job["model"], real.communities)
-    fit, result = timed_fit(net.hide(pairs), model, warmup=job["warmup"], draws=job["draws"])
+    fit, result = timed_fit(net.hide(pairs), model, job)
     truth, predicted = net.adjacency().toarray()[sources, targets] != 0, fit.predict(pairs)
     return result | {"auc": roc_auc_score(truth, predicted), "log_score": -log_loss(truth, predicted)}
 

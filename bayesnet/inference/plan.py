@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from bayesnet.inference.label_move import uses_likelihood
 from bayesnet.inference.search import POPULATION
 from bayesnet.inference.target import Target
 
@@ -48,5 +49,5 @@ def sweep_cap(target: Target) -> int:
 
 def search_allowance(target: Target, plan: Plan) -> int:
     """The most sweeps of one chain's search."""
-    share = sweep_cap(target) // 3
+    share = sweep_cap(target) // (3 if uses_likelihood(target) else 12)  # it is labels that make rival modes
     return min(share, POPULATION * (plan.warmup or 0)) if plan.hurried else share

@@ -16,7 +16,7 @@ from bayesnet.models.families import Side
 from bayesnet.models.model import Model
 from bayesnet.models.pairs import all_pairs, listed_pairs
 from bayesnet.models.sites import Site, describe_sites, evaluate
-from bayesnet.models.term import Nodes, Values
+from bayesnet.models.term import Factors, Nodes, Values
 from bayesnet.models.ties import WHOLE_NODES, Ties
 
 # Lists of pairs are padded to one of these lengths, so that few shapes are compiled.
@@ -28,7 +28,7 @@ Draw = tuple[Values, Array]
 
 
 def draws_a_call(size: int) -> int:
-    return int(np.clip(2**19 // size, 1, 64))
+    return int(np.clip(2**20 // size // 8 * 8, 8, 64))
 
 
 class Given(NamedTuple):
@@ -143,7 +143,13 @@ class Draws(NamedTuple):
         ):
             own = None if outcomes is None else np.resize(outcomes[place], ends[0].size)
             found = call_in_batches(
-                _listed, (self.model, self.directed), part._flat(), draws_a_call(part.size), given, ends, own
+                _listed_by_draw,
+                (self.model, self.directed),
+                part._flat(),
+                draws_a_call(part.size),
+                given,
+                ends,
+                own,
             )
             yield place, found.reshape(*shape, -1)[..., : place.stop - place.start]
 
@@ -175,40 +181,55 @@ class Draws(NamedTuple):
         return jax.tree.map(lambda part: part.reshape(-1, *part.shape[2:]), (self.values, self.labels))
 
 
-def _linked(setting: tuple[Model, bool], draw: Draw, given: Given, ends: Any = None) -> tuple[Values, Array]:
-    """The family's values, and its link for the listed pairs or else for all."""
+def _declared(setting: tuple[Model, bool], draw: Draw, given: Given) -> tuple[list[Factors], Values]:
     (model, directed), (values, labels) = setting, draw
-    factors, family, _ = evaluate(model, values, Nodes(given.index, labels, model.communities, directed))
+    return evaluate(model, values, Nodes(given.index, labels, model.communities, directed))[:2]
+
+
+def _matrix(setting: tuple[Model, bool], draw: Draw, given: Given) -> tuple[Values, Array]:
+    """The family's values, and its link for all pairs."""
+    (factors, family), everyone = _declared(setting, draw, given), jnp.arange(given.index.size)
     family |= given.units
-    if ends is None:
-        there = with_effects(all_pairs(factors), family, given.design.rows(jnp.arange(labels.size)))
-        returned = there.T
-    else:
-        there, returned = (
-            with_effects(listed_pairs(factors, *way), family, given.design.listed(*way))
-            for way in (ends, ends[::-1])
-        )
-    return family, model.family.link(family, there, Side(returned, *given.back))
+    # The reverse is computed afresh, since a transpose would keep XLA from vectorising the link.
+    swapped = [Factors(share.receiver, share.sender, share.link) for share in factors]
+    there, returned = (
+        with_effects(all_pairs(shares), family, design.rows(everyone))
+        for shares, design in ((factors, given.design), (swapped, given.design.reversed()))
+    )
+    return family, setting[0].family.link(family, there, Side(returned, *(part * 1.0 for part in given.back)))
+
+
+def _listed(setting: tuple[Model, bool], draws: Draw, given: Given, ends: Any) -> tuple[Values, Array]:
+    """The family's values, and its link as (pair, draw): one look-up then serves all the draws."""
+    factors, family = jax.vmap(lambda draw: _declared(setting, draw, given), out_axes=(0, -1))(draws)
+    family |= given.units
+    there, returned = (
+        with_effects(listed_pairs(factors, *way), family, given.design.listed(*(end[:, None] for end in way)))
+        for way in (ends, ends[::-1])
+    )
+    back = (jnp.reshape(part, (-1, 1)) * 1.0 for part in given.back)
+    return family, setting[0].family.link(family, there, Side(returned, *back))
 
 
 def _linked_matrix(setting: tuple[Model, bool], draw: Draw, given: Given) -> Array:
-    return _linked(setting, draw, given)[1]
+    return _matrix(setting, draw, given)[1]
 
 
-def _listed(
+def _listed_by_draw(
     setting: tuple[Model, bool], draws: Draw, given: Given, ends: Any, outcomes: Array | None
 ) -> Array:
-    def one(draw: Draw) -> Array:
-        family, linked = _linked(setting, draw, given, ends)
-        return linked if outcomes is None else setting[0].family.log_density(family, linked, outcomes)
-
-    return jax.lax.map(one, draws)
+    family, linked = _listed(setting, draws, given, ends)
+    found = linked if outcomes is None else setting[0].family.log_density(family, linked, outcomes[:, None])
+    return jax.lax.optimization_barrier(found).T
 
 
 def _summed_means(setting: tuple[Model, bool], draws: Draw, wanted: Array, given: Given, ends: Any) -> Array:
+    law = setting[0].family.law
+    if ends is not None:
+        return law(*_listed(setting, draws, given, ends)).mean @ wanted.astype(float)
+
     def add(total: Array, step: tuple) -> tuple[Array, None]:
         draw, weight = step
-        return total + weight * setting[0].family.law(*_linked(setting, draw, given, ends)).mean, None
+        return total + weight * law(*_matrix(setting, draw, given)).mean, None
 
-    shape = given.index.shape * 2 if ends is None else ends[0].shape
-    return jax.lax.scan(add, jnp.zeros(shape), (draws, wanted))[0]
+    return jax.lax.scan(add, jnp.zeros(given.index.shape * 2), (draws, wanted))[0]

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from functools import reduce
 from operator import add
+from typing import Any
 
 import jax.numpy as jnp
 import numpy as np
-from jax import Array
+from jax import Array, lax
 
 from bayesnet.models.term import Factors
+
+IN_BOUNDS: dict[str, Any] = {"mode": "promise_in_bounds", "wrap_negative_indices": False}
 
 
 def stack(shares: Sequence[Factors]) -> list[Factors]:
@@ -40,10 +43,14 @@ def all_pairs(factors: Sequence[Factors]) -> Array:
 
 
 def listed_pairs(factors: Sequence[Factors], sources: Array, targets: Array) -> Array:
-    """The predictor of each pair `sources[m] -> targets[m]`."""
-    return combine(
-        factors, [(share.sender.T[sources] * share.receiver.T[targets]).sum(-1) for share in factors]
-    )
+    """The predictor of each pair `sources[m] -> targets[m]`. Factors that lead with draws give (pair, draw)."""
+    # Without the barriers, XLA looks up one number at a time, and computes it again for each pair.
+    tables = lax.optimization_barrier([(share.sender.T, share.receiver.T) for share in factors])
+    products = [
+        (sender.at[sources].get(**IN_BOUNDS) * receiver.at[targets].get(**IN_BOUNDS)).sum(1)
+        for sender, receiver in tables
+    ]
+    return combine(factors, lax.optimization_barrier(products))
 
 
 def sample_pairs(size: int, count: int, seed: int = 1) -> tuple[np.ndarray, np.ndarray]:
