@@ -1,7 +1,7 @@
 """`Auto`: the model for users who name none."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -11,7 +11,7 @@ from bayesnet.crew import Crew
 from bayesnet.data import Network
 from bayesnet.inference.glance import Glance, glance
 from bayesnet.inference.likelihood import Data
-from bayesnet.inference.patterns import sparse_patterns, visible_patterns
+from bayesnet.inference.patterns import sparse_count, visible_patterns
 from bayesnet.inference.plan import Plan, search_allowance
 from bayesnet.inference.replicas import Engine
 from bayesnet.inference.samplers import SAMPLERS
@@ -30,6 +30,7 @@ NODES_A_COMMUNITY = 3  # at the least, on average
 # The score flatters NE-SBM, whose labels it charges too little for, and LPCM's chains agree far sooner.
 LEAD_A_NODE = 1.0
 DIMENSIONS = {NESBM: 2, LPCM: 5}
+LARGE, LARGE_DIMENSIONS = 2000, 8  # past so many nodes, LPCM predicts better with more room
 
 Trial = tuple[NamedModel, int]  # a model, and how many of its communities are in use
 Look = Callable[[list[Trial]], list[Glance]]
@@ -59,14 +60,15 @@ class Auto(Settings):
             crew.announce("Choosing a model")
             _, ties = prepare(net, self._model(NESBM, self.communities or 1), plan)
             if plan.sampler == "approximate":
-                kind, count = LPCM, self.communities or 1 + sparse_patterns(ties, ROOMS[-1])
+                kind, count = LPCM, self.communities or sparse_count(ties, ROOMS[-1])
             else:
                 kind, count = self._kind_and_count(
                     ties, partial(_glances, net, ties, Data.of(ties), plan, crew)
                 )
         # Ties that run only from one mode to the other cannot be returned.
         reciprocity = not net.mirrored and net.modes is None and as_family(self.family).outcome == "binary"
-        return self._model(kind, count, reciprocity)
+        model = self._model(kind, count, reciprocity)
+        return replace(model, dimensions=LARGE_DIMENSIONS) if kind is LPCM and net.n_nodes > LARGE else model  # type: ignore[call-arg]
 
     def _kind_and_count(self, ties: Ties, look: Look) -> tuple[Any, int]:
         count = most = self.communities or _most(ties)

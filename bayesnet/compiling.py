@@ -25,6 +25,13 @@ CPU_OPTIONS: dict[str, Any] = {
 TRACING = threading.RLock()
 
 
+def with_large_loops(function: Callable) -> Callable:
+    """XLA takes a loop of many look-ups for a small one, and then compiles it into slower code."""
+    passes = f"{CPU_OPTIONS['xla_disable_hlo_passes']},small-while-loop-hoisting"
+    function.cpu_options = {"xla_disable_hlo_passes": passes}  # type: ignore[attr-defined]
+    return function
+
+
 def call(function: Callable, static: Hashable, *arguments: Any) -> Any:
     """`function(static, *arguments)`, compiled in single precision, with NumPy arrays as results.
 
@@ -69,7 +76,8 @@ def _executable(function: Callable, static: Hashable, structure: Any, types: tup
     with own_settings():
         lowered = jax.jit(flat).lower(*(jax.ShapeDtypeStruct(*leaf, sharding=place) for leaf in types))
         with _persistent_cache():
-            return lowered.compile(CPU_OPTIONS if jax.default_backend() == "cpu" else None)
+            options = CPU_OPTIONS | getattr(function, "cpu_options", {})
+            return lowered.compile(options if jax.default_backend() == "cpu" else None)
 
 
 @contextmanager

@@ -26,7 +26,7 @@ from bayesnet.models.ties import WHOLE_NODES, Ties
 from bayesnet.models.units import Units
 from bayesnet.result import LinkResult
 
-LISTED_PAIR_COST = 30  # a pair from a list costs about as much as this many from the whole matrix
+LISTED_PAIR_COST = 5  # a pair from a list costs about as much as this many from the whole matrix
 INTERVAL = (0.05, 0.95)
 SHOWN_DRAWS = 64
 

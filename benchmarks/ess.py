@@ -70,7 +70,7 @@ def measure(job: Record, path: str | None) -> Record:
     (net, labels), model = _problem(job, path)
     function = ENTRANTS[job["sampler"]].function
     if function is None:
-        return timed_fit(net, model, seed=job["seed"])[1]
+        return timed_fit(net, model, {"seed": job["seed"]})[1]
 
     from bayesnet.models.pairs import sample_pairs
     from benchmarks.samplers.task import Task

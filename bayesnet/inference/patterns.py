@@ -3,9 +3,11 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from bayesnet.data.louvain import louvain_levels
 from bayesnet.inference.starts import leading_svd, normalised
 from bayesnet.models.ties import Ties
 
+SIZEABLE = 0.02  # of all ties
 MARGIN = 1.03  # over the edge of the noise, which one shuffle shows only roughly
 
 
@@ -25,7 +27,14 @@ def visible_patterns(ties: Ties, most: int) -> int:
     return int(min(most - 1, (leading_svd(residual, times * most)[1] > edge).sum() // times))
 
 
-def sparse_patterns(ties: Ties, most: int) -> int:
+def sparse_count(ties: Ties, most: int) -> int:
+    """How many sizeable communities Louvain finds, or fewer if the spectrum shows that they are noise."""
+    shares = np.bincount(louvain_levels(ties.strength, np.random.default_rng(0))[-1], ties.degrees)
+    sizeable = int((shares >= min(SIZEABLE * shares.sum(), shares.max() / 2)).sum())
+    return 1 + _sparse_patterns(ties, min(most, sizeable))
+
+
+def _sparse_patterns(ties: Ties, most: int) -> int:
     """`visible_patterns` with nothing dense. The noise is that of the same ties with their targets shuffled."""
     tied = csr_array(ties.known != 0, dtype=float)
     sources, targets = tied.nonzero()

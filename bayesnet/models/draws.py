@@ -1,7 +1,7 @@
 """Draws of a model's sites, and what they say about pairs."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -158,7 +158,7 @@ class Draws(NamedTuple):
     ) -> Iterator[tuple[slice, "Draws", Given, Any]]:
         """Lists of one length. Each draw evaluates all nodes, so a list is long, or takes only its own nodes."""
         longest = min(
-            max(sources.size // 2, WIDTHS[0]), max(16 * self.size, WIDTHS[1]), max(widest, WIDTHS[0])
+            max(sources.size // 2, WIDTHS[0]), max(32 * self.size, WIDTHS[1]), max(widest, WIDTHS[0])
         )
         width = max(width for width in WIDTHS if width <= longest)
         for start in range(0, sources.size, width):
@@ -199,16 +199,30 @@ def _matrix(setting: tuple[Model, bool], draw: Draw, given: Given) -> tuple[Valu
     return family, setting[0].family.link(family, there, Side(returned, *(part * 1.0 for part in given.back)))
 
 
-def _listed(setting: tuple[Model, bool], draws: Draw, given: Given, ends: Any) -> tuple[Values, Array]:
-    """The family's values, and its link as (pair, draw): one look-up then serves all the draws."""
-    factors, family = jax.vmap(lambda draw: _declared(setting, draw, given), out_axes=(0, -1))(draws)
+def _listed(
+    setting: tuple[Model, bool], draws: Draw, given: Given, ends: Any, outcomes: Any, finish: Callable
+) -> Array:
+    """`finish(family's values, link, outcomes)`, a tile of (pair, draw) at a time: one look-up serves all draws."""
+    factors, family = jax.vmap(lambda draw: _declared(setting, draw, given), out_axes=-1)(draws)
     family |= given.units
-    there, returned = (
-        with_effects(listed_pairs(factors, *way), family, given.design.listed(*(end[:, None] for end in way)))
-        for way in (ends, ends[::-1])
+
+    def one(tile: Any) -> Array:
+        ends, back, own = tile
+        there, returned = (
+            with_effects(
+                listed_pairs(factors, *(end[:, 0] for end in way)), family, given.design.listed(*way)
+            )
+            for way in (ends, ends[::-1])
+        )
+        back = Side(returned, *(part * 1.0 for part in back))
+        return finish(family, setting[0].family.link(family, there, back), own)
+
+    tiles = jax.tree.map(
+        lambda part: jnp.broadcast_to(part, ends[0].shape).reshape(-1, WIDTHS[0], 1),
+        (ends, given.back, outcomes),
     )
-    back = (jnp.reshape(part, (-1, 1)) * 1.0 for part in given.back)
-    return family, setting[0].family.link(family, there, Side(returned, *back))
+    found = jax.lax.map(one, tiles)
+    return found.reshape(-1, *found.shape[2:])
 
 
 def _linked_matrix(setting: tuple[Model, bool], draw: Draw, given: Given) -> Array:
@@ -218,15 +232,21 @@ def _linked_matrix(setting: tuple[Model, bool], draw: Draw, given: Given) -> Arr
 def _listed_by_draw(
     setting: tuple[Model, bool], draws: Draw, given: Given, ends: Any, outcomes: Array | None
 ) -> Array:
-    family, linked = _listed(setting, draws, given, ends)
-    found = linked if outcomes is None else setting[0].family.log_density(family, linked, outcomes[:, None])
-    return jax.lax.optimization_barrier(found).T
+    finish = (lambda family, linked, _: linked) if outcomes is None else setting[0].family.log_density
+    return _listed(setting, draws, given, ends, outcomes, finish).T
 
 
 def _summed_means(setting: tuple[Model, bool], draws: Draw, wanted: Array, given: Given, ends: Any) -> Array:
     law = setting[0].family.law
     if ends is not None:
-        return law(*_listed(setting, draws, given, ends)).mean @ wanted.astype(float)
+        return _listed(
+            setting,
+            draws,
+            given,
+            ends,
+            None,
+            lambda family, linked, _: law(family, linked).mean @ (wanted * 1.0),
+        )
 
     def add(total: Array, step: tuple) -> tuple[Array, None]:
         draw, weight = step

@@ -43,14 +43,19 @@ def all_pairs(factors: Sequence[Factors]) -> Array:
 
 
 def listed_pairs(factors: Sequence[Factors], sources: Array, targets: Array) -> Array:
-    """The predictor of each pair `sources[m] -> targets[m]`. Factors that lead with draws give (pair, draw)."""
-    # Without the barriers, XLA looks up one number at a time, and computes it again for each pair.
-    tables = lax.optimization_barrier([(share.sender.T, share.receiver.T) for share in factors])
-    products = [
-        (sender.at[sources].get(**IN_BOUNDS) * receiver.at[targets].get(**IN_BOUNDS)).sum(1)
-        for sender, receiver in tables
-    ]
-    return combine(factors, lax.optimization_barrier(products))
+    """The predictor of each pair `sources[m] -> targets[m]`. Factors with a last axis of draws give (pair, draw)."""
+
+    def product(share: Factors) -> Array:
+        # A loop over the features is several times quicker on a CPU than a sum along them.
+        def add_feature(feature: Array, total: Array) -> Array:
+            own, other = share.sender.at[feature, sources], share.receiver.at[feature, targets]
+            return total + own.get(**IN_BOUNDS) * other.get(**IN_BOUNDS)
+
+        return lax.fori_loop(
+            0, len(share.sender), add_feature, jnp.zeros(sources.shape + share.sender.shape[2:])
+        )
+
+    return combine(factors, [product(share) for share in factors])
 
 
 def sample_pairs(size: int, count: int, seed: int = 1) -> tuple[np.ndarray, np.ndarray]:

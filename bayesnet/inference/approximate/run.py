@@ -23,7 +23,7 @@ from bayesnet.models.ties import Ties
 
 STEPS = 10  # a sweep
 WARMUP, SHORT_SWEEPS = 40, 12  # the first have one step each, while the curvature is still unknown
-SECONDS_A_CHAIN, LEAST_SWEEPS, MOST_SWEEPS = 75, 70, 1000
+SECONDS_A_CHAIN, LEAST_SWEEPS, MOST_SWEEPS = 75, 70, 600
 VALUES_A_CHAIN, LEAST_DRAWS, MOST_DRAWS = 15_000_000, 15, 200
 FIRST_ITERATIONS = 100
 PROBE_EVERY = 4  # sweeps, after warm-up

@@ -6,6 +6,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
+from bayesnet.compiling import with_large_loops
 from bayesnet.inference.approximate import langevin
 from bayesnet.inference.approximate.estimate import Sample
 from bayesnet.inference.approximate.labels import move_labels
@@ -24,6 +25,7 @@ class Order(NamedTuple):
     hold_labels: Array
 
 
+@with_large_loops
 def sweep(target: Target, strata: Strata, order: Order, state: State, motion: Motion) -> tuple[State, Motion]:
     """The state's log-likelihood is an estimate too."""
     keys = jax.random.split(jax.random.wrap_key_data(order.key, impl="philox4x32"), 6)
