@@ -32,12 +32,9 @@ def run_batch(
 
     How many, and which way, are not fixed at compile time, so every phase of a fit runs the same code.
     """
-    sampler, target = job
 
     def carry_out(slot: Array, slots: tuple[State, Any]) -> tuple[State, Any]:
-        order = _take(orders, slot)
-        order = order._replace(key=jax.random.wrap_key_data(order.key, impl="philox4x32"))
-        result = sampler.sweep(target, data, order, *_take(slots, jnp.maximum(slot - chained, 0)))
+        result = _sweep(job, data, _take(orders, slot), _take(slots, jnp.maximum(slot - chained, 0)))
         return jax.tree.map(
             lambda whole, new: lax.dynamic_update_index_in_dim(
                 whole, new, slot, 0, allow_negative_indices=False
@@ -47,6 +44,25 @@ def run_batch(
         )
 
     return lax.fori_loop(0, count, carry_out, slots)
+
+
+def fills_a_device() -> bool:
+    """An accelerator wants all replicas at once. On a CPU that is slower than one after another."""
+    return jax.default_backend() != "cpu"
+
+
+def run_side_by_side(
+    job: tuple[Sampler, Target], data: Data, orders: Order, slots: tuple[State, Any]
+) -> tuple[State, Any]:
+    """Carry out every order on its own slot, all in the same operations."""
+    return jax.vmap(lambda order, slot: _sweep(job, data, order, slot))(orders, slots)
+
+
+def _sweep(
+    job: tuple[Sampler, Target], data: Data, order: Order, slot: tuple[State, Any]
+) -> tuple[State, Any]:
+    key = jax.random.wrap_key_data(order.key, impl="philox4x32")
+    return job[0].sweep(job[1], data, order._replace(key=key), *slot)
 
 
 def _take(stacked: Any, slot: Array) -> Any:

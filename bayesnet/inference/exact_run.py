@@ -27,7 +27,7 @@ LEAST_LADDER_ITERATIONS = 1500  # a ladder that cannot run this long is worse th
 
 class ExactRun(Run):
     def __init__(self, target: Target, ties: Ties, plan: Plan, crew: Crew) -> None:
-        make = partial(Chain, target, plan, Partitions(ties, target.model.communities))
+        make = partial(Chain, target, plan._replace(client=None), Partitions(ties, target.model.communities))
         budget = Budget(sweep_seconds(target), sweep_cap(target), LEAST_ITERATIONS, MOST_DRAWS)
         super().__init__(target, plan, crew, budget, make, Data.of(ties))
 

@@ -35,7 +35,10 @@ def sparse_count(ties: Ties, most: int) -> int:
 
 
 def _sparse_patterns(ties: Ties, most: int) -> int:
-    """`visible_patterns` with nothing dense. The noise is that of the same ties with their targets shuffled."""
+    """`visible_patterns` with nothing dense. The noise is that of the same ties with their targets shuffled.
+
+    Direction is dropped, which makes communities stand out further.
+    """
     tied = csr_array(ties.known != 0, dtype=float)
     sources, targets = tied.nonzero()
     once = ties.directed | (sources < targets if ties.modes is None else ties.modes[targets])
@@ -48,8 +51,7 @@ def _sparse_patterns(ties: Ties, most: int) -> int:
     else:
         sources, targets = random.permutation(np.r_[sources, targets]).reshape(2, -1)
     shuffled = csr_array((np.ones(sources.size), (sources, targets)), tied.shape)
-    shuffled = shuffled if ties.directed else shuffled + shuffled.T
-    # The first pattern is the degrees', and between two modes each shows once for each way that ties run.
-    times = 1 if ties.modes is None else len(np.unique(ties.modes[tied.indices]))
-    found, noise = (leading_svd(normalised(matrix), times * most)[1] for matrix in (tied, shuffled))
+    # The first pattern is the degrees', and between two modes each shows twice.
+    times = 1 if ties.modes is None else 2
+    found, noise = (leading_svd(normalised(one + one.T), times * most)[1] for one in (tied, shuffled))
     return int(np.clip((found > MARGIN * noise[min(times, noise.size - 1)]).sum() // times - 1, 0, most - 1))

@@ -7,7 +7,7 @@ import jax
 import numpy as np
 
 from bayesnet.compiling import call
-from bayesnet.inference.batch import SLOTS, Sampler, run_batch
+from bayesnet.inference.batch import SLOTS, Sampler, fills_a_device, run_batch, run_side_by_side
 from bayesnet.inference.heating import Heating
 from bayesnet.inference.likelihood import Data
 from bayesnet.inference.sweep import Order
@@ -89,6 +89,11 @@ class Engine:
         power, length, rate, hold = (np.broadcast_to(setting, total) for setting in settings)
         keys = self.random.integers(2**32, size=(total, 2), dtype=np.uint32)
         orders = Order(keys, self.heating.at(power, reined), length, rate, hold)  # type: ignore[arg-type]
+        job = self.sampler, self.target
+        if not chained and self.sampler.tempers and fills_a_device():
+            self.sweeps += total
+            self._report(total)
+            return Replicas(*call(run_side_by_side, job, self._data, orders, tuple(replicas)))
         results: list[Replicas] = []
         for start in range(0, total, self._most):
             count = min(self._most, total - start)
@@ -99,9 +104,7 @@ class Engine:
                 else replicas.take(index)
             )
             batch = jax.tree.map(lambda part, index=index: part[index], orders)
-            done = call(
-                run_batch, (self.sampler, self.target), self._data, batch, tuple(slots), count, int(chained)
-            )
+            done = call(run_batch, job, self._data, batch, tuple(slots), count, int(chained))
             results.append(Replicas(*done).take(slice(count)))
             self.sweeps += count
             self._report(count)

@@ -3,8 +3,10 @@
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from bayesnet.errors import InputError
+from bayesnet.plot.style import GREY, SMALL, keep_literal
 from bayesnet.posterior import Posterior
 
 PLOTTED_DRAWS = 1000
@@ -25,13 +27,21 @@ def with_communities(fit: Any, figure: str) -> Posterior:
     return fit
 
 
-def site_draws(fit: Posterior, name: str) -> tuple[np.ndarray, np.ndarray]:
-    """(draw, N, ...) of a node site, thinned, and (draw, N): True where the node is in its reported community."""
-    step = -(-fit.draws.log_likelihood.size // PLOTTED_DRAWS)
-    values, labels = (
-        part.reshape(-1, *part.shape[2:])[::step] for part in (fit.draws.values[name], fit.draws.labels)
-    )
-    at_home = labels == fit.communities.to_numpy()
+def finished(ax: Axes, fit: Any, core_only: bool = False) -> Axes:
+    """With a note, if the fit is approximate or only a part of it is shown."""
+    notes = ["Approximate posterior"] if getattr(fit, "approximate", False) else []
+    if core_only and fit.ties.core.size < fit.ties.size:
+        notes.append(f"The {fit.ties.core.size:,} nodes with most ties")
+    if notes:
+        ax.set_title(". ".join(notes), loc="right", fontsize=SMALL, color=GREY)
+    return keep_literal(ax)
+
+
+def site_draws(fit: Posterior, name: str, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(draw, node, ...) of a node site, and (draw, node): True where the node is in its reported community."""
+    draws = fit.draws.thinned(PLOTTED_DRAWS).among(nodes)
+    values, labels = (part.reshape(-1, *part.shape[2:]) for part in (draws.values[name], draws.labels))
+    at_home = labels == fit.communities.to_numpy()[nodes]
     return values.astype(float), at_home | ~at_home.any(0)
 
 

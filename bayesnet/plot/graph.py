@@ -11,6 +11,7 @@ from matplotlib.colors import to_rgba_array
 from bayesnet.data import Network, as_network
 from bayesnet.data.ids import listing
 from bayesnet.errors import InputError
+from bayesnet.plot.fits import finished
 from bayesnet.plot.labels import name_points
 from bayesnet.plot.layout import layout
 from bayesnet.plot.style import (
@@ -18,7 +19,6 @@ from bayesnet.plot.style import (
     GREY,
     MOST_VECTORS,
     canvas,
-    keep_literal,
     point_area,
     scatter_groups,
 )
@@ -55,7 +55,7 @@ def network(fit: Any, *, colour_by: Hashable = None, ax: Axes | None = None) -> 
     scatter_groups(ax, points, labels, areas, "Community" if colour_by is None else str(colour_by))
     name_points(ax, points, net.nodes, degree, areas)
     ax.margins(0.08, 0.04)
-    return keep_literal(ax)
+    return finished(ax, fit)
 
 
 def degrees(net: Network) -> np.ndarray:

@@ -9,7 +9,7 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from bayesnet.plot.fits import has_own_spaces, posterior, site_draws
+from bayesnet.plot.fits import finished, has_own_spaces, posterior, site_draws
 from bayesnet.plot.graph import degrees
 from bayesnet.plot.labels import name_points
 from bayesnet.plot.style import (
@@ -19,7 +19,6 @@ from bayesnet.plot.style import (
     axes,
     canvas,
     colour,
-    keep_literal,
     point_area,
     scatter_groups,
 )
@@ -36,7 +35,8 @@ def positions(fit: Any, *, ax: Axes | None = None) -> Axes:
     dimensions, the two of most spread are shown. In a large network only some nodes get an ellipse.
     """
     fit = posterior(fit, "positions")
-    labels, degree = fit.communities.to_numpy(), degrees(fit.network)
+    core = fit.ties.core
+    labels, degree = fit.communities.to_numpy()[core], degrees(fit.network)[core]
     means, covariances = planar_positions(fit)
     ringed = np.argsort(-degree, kind="stable")
     if ringed.size > MOST_ELLIPSES:  # from the best known nodes to the least
@@ -52,7 +52,7 @@ def positions(fit: Any, *, ax: Axes | None = None) -> Axes:
     else:
         ax, panels = axes(ax, (6.5, 6.2)), None
         ax.update_datalim([*(means[ringed] - radii[:, 1:]), *(means[ringed] + radii[:, 1:])])
-        flat = fit.positions.shape[1] == 1
+        flat = fit.draws.values["position"].shape[-1] == 1
         ax.set(xlabel="Position" if flat else "Dimension 1", ylabel="" if flat else "Dimension 2")
         ax.set_aspect("equal", "datalim")
     colours = [colour(label) for label in labels[ringed]]
@@ -70,14 +70,14 @@ def positions(fit: Any, *, ax: Axes | None = None) -> Axes:
     ax.add_collection(ellipses, autolim=False)
     areas = 0.6 * point_area(len(means))
     scatter_groups(ax, means, labels, areas)
-    name_points(ax, means, fit.network.nodes, degree, areas, panels)
-    return keep_literal(ax)
+    name_points(ax, means, fit.network.nodes[core], degree, areas, panels)
+    return finished(ax, fit, core_only=True)
 
 
 def planar_positions(fit: Posterior) -> tuple[np.ndarray, np.ndarray]:
-    """(N, 2) means and (N, 2, 2) covariances, in the plane that shows most of each space."""
-    means, labels = fit.positions.to_numpy(), fit.communities.to_numpy()
-    draws, at_home = site_draws(fit, "position")
+    """(n, 2) means and (n, 2, 2) covariances of the core, in the plane that shows most of each space."""
+    means, labels = (table.to_numpy()[fit.ties.core] for table in (fit.positions, fit.communities))
+    draws, at_home = site_draws(fit, "position", fit.ties.core)
     spaces = labels if has_own_spaces(fit) else np.zeros_like(labels)
     weights = at_home if has_own_spaces(fit) else np.ones_like(at_home)
     planes = np.tile(np.eye(means.shape[1], 2), (len(means), 1, 1))

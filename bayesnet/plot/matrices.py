@@ -1,4 +1,4 @@
-"""Figures of all pairs, with the nodes sorted by community."""
+"""Figures of all pairs, with the nodes sorted by community. Of a large network they show the core."""
 
 from typing import Any
 
@@ -9,9 +9,9 @@ from matplotlib.colors import Normalize, PowerNorm
 from matplotlib.patches import Rectangle
 
 from bayesnet.describing import own_membership
-from bayesnet.plot.fits import posterior, with_communities
-from bayesnet.plot.graph import degrees
-from bayesnet.plot.style import GREY, INK, SMALL, axes, canvas, colour, keep_literal, shown
+from bayesnet.diagnostics import relabelling
+from bayesnet.plot.fits import finished, posterior, with_communities
+from bayesnet.plot.style import GREY, INK, SMALL, axes, canvas, colour, shown
 from bayesnet.posterior import Posterior
 
 SHADES = colormaps["Blues"].with_extremes(bad="#BBBBBB")
@@ -22,8 +22,9 @@ MOST_NAMED = 90
 def adjacency(fit: Any, *, ax: Axes | None = None) -> Axes:
     """The ties beside the fit's predictions, sorted by community and then by degree. Grey is unobserved."""
     fit = posterior(fit, "adjacency")
-    labels, size = fit.communities.to_numpy(), fit.network.n_nodes
-    order = np.lexsort((-degrees(fit.network), labels))
+    core = fit.ties.core
+    labels, size = fit.communities.to_numpy()[core], core.size
+    order = np.lexsort((-fit.ties.degrees[core], labels))
     data, fitted = (_pooled(matrix[np.ix_(order, order)]) for matrix in _data_and_fit(fit))
     outcome = fit.draws.model.family.outcome
     low, high = np.nanmin([data, fitted]), np.nanmax([data, fitted])
@@ -40,29 +41,33 @@ def adjacency(fit: Any, *, ax: Axes | None = None) -> Axes:
     ax.set(xlim=(-0.025 * size, 2.085 * size), ylim=(1.005 * size, -0.125 * size))
     _name_rows(ax, fit, order, "Sender" if fit.network.directed else "Node")
     _colour_bar(ax, image, "Probability of a tie" if outcome == "binary" else "Weight", 0.885)
-    return keep_literal(ax)
+    return finished(ax, fit, core_only=True)
 
 
 def coassignment(fit: Any, *, ax: Axes | None = None) -> Axes:
     """The probability that two nodes share a community, with each community's surest members first."""
     fit = with_communities(fit, "coassignment")
-    labels, size = fit.communities, fit.network.n_nodes
-    order = np.lexsort((-own_membership(labels, fit.membership).to_numpy(), labels.to_numpy()))
+    core = fit.ties.core
+    labels, size = fit.communities.to_numpy()[core], core.size
+    order = np.lexsort((-own_membership(fit.communities, fit.membership).to_numpy()[core], labels))
     ax = canvas(ax, (6, 4.8) if size <= 40 or size > MOST_NAMED else (8.2, 7))
-    matrix = _pooled(fit.coassignment.to_numpy()[np.ix_(order, order)])
-    image = _draw_matrix(ax, matrix, labels.to_numpy()[order], 0, Normalize(0, 1))
+    drawn = fit.draws.labels[..., core[order]].reshape(-1, size)
+    matrix = _pooled(relabelling.coassignment(drawn, fit.draws.model.communities))
+    image = _draw_matrix(ax, matrix, labels[order], 0, Normalize(0, 1))
     ax.set(xlim=(-0.025 * size, 1.005 * size), ylim=(1.005 * size, -0.07 * size))
     _name_rows(ax, fit, order, "Node")
     _colour_bar(ax, image, "Probability of sharing a community", 0.93)
-    return keep_literal(ax)
+    return finished(ax, fit, core_only=True)
 
 
 def block_rates(fit: Any, *, ax: Axes | None = None) -> Axes:
     """The mean prediction over the observed pairs of each two communities, with the data's mean beneath it."""
     fit = with_communities(fit, "block_rates")
-    groups, group, sizes = np.unique(fit.communities, return_inverse=True, return_counts=True)
+    groups, group, sizes = np.unique(
+        fit.communities.iloc[fit.ties.core], return_inverse=True, return_counts=True
+    )
     member, (data, fitted) = np.eye(groups.size)[group], _data_and_fit(fit)
-    counted = fit.network.observed()
+    counted = np.isfinite(data)
     with np.errstate(invalid="ignore"):
         data, fitted = (
             member.T @ np.where(counted, part, 0) @ member / (member.T @ counted @ member)
@@ -89,7 +94,7 @@ def block_rates(fit: Any, *, ax: Axes | None = None) -> Axes:
     ax.spines[:].set_visible(False)
     ax.tick_params(length=0)
     _colour_bar(ax, image, f"{'Tie rate' if binary else 'Mean weight'}: fitted (observed)", 1)
-    return keep_literal(ax)
+    return finished(ax, fit, core_only=True)
 
 
 def _rate(value: float) -> str:
@@ -103,12 +108,10 @@ def _rate(value: float) -> str:
 
 
 def _data_and_fit(fit: Posterior) -> tuple[np.ndarray, np.ndarray]:
-    """N x N each: NaN in the data where a pair is unobserved, and in both where it cannot have a tie."""
-    everyone = np.arange(fit.network.n_nodes)
-    possible = fit.network.can_tie(everyone[:, None], everyone)
-    return np.where(fit.ties.observed, fit.ties.outcome, np.nan), np.where(
-        possible, fit.row_scores(everyone), np.nan
-    )
+    """NaN in the data where a pair is unobserved, and in both where it cannot have a tie."""
+    core, ties = fit.ties.core, fit.ties.among(fit.ties.core)
+    possible = fit.network.can_tie(core[:, None], core)
+    return np.where(ties.observed, ties.outcome, np.nan), np.where(possible, fit.core_means, np.nan)
 
 
 def _pooled(matrix: np.ndarray) -> np.ndarray:
@@ -148,7 +151,7 @@ def _draw_matrix(ax: Axes, matrix: np.ndarray, labels: np.ndarray, left: float, 
 def _name_rows(ax: Axes, fit: Posterior, order: np.ndarray, title: str) -> None:
     size = min(SMALL + 1, 72 * ax.bbox.height / ax.figure.dpi / order.size)
     if order.size <= MOST_NAMED and size >= 4.5:
-        ax.set_yticks(np.arange(order.size) + 0.5, map(shown, fit.network.nodes[order]))
+        ax.set_yticks(np.arange(order.size) + 0.5, map(shown, fit.network.nodes[fit.ties.core[order]]))
         ax.tick_params("y", length=0, pad=1, labelsize=size)
     else:
         ax.set_ylabel(f"{title}s, by community")

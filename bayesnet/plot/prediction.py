@@ -89,7 +89,7 @@ def _keys(net: Any, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
 
 
 def _name(fit: LinkResult) -> str:
-    return type(fit.model).__name__
+    return type(fit.model).__name__ + (", approximate" if getattr(fit, "approximate", False) else "")
 
 
 def _unit_square(ax: Axes | None, truth: Any) -> tuple[Axes, int]:

@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from bayesnet.errors import InputError
-from bayesnet.plot.fits import posterior, site_draws
+from bayesnet.plot.fits import finished, posterior, site_draws
 from bayesnet.plot.labels import name_points
-from bayesnet.plot.style import FAINT, MOST_VECTORS, axes, colour, keep_literal, point_area, scatter_groups
+from bayesnet.plot.style import FAINT, MOST_VECTORS, axes, colour, point_area, scatter_groups
 from bayesnet.posterior import INTERVAL, Posterior
 
 
@@ -23,7 +23,8 @@ def effects(fit: Any, *, ax: Axes | None = None) -> Axes:
         raise InputError(
             f"{fit.model!r} has no sender or receiver effects. Fit it with degree_corrected=True."
         )
-    labels, size = fit.communities.to_numpy(), fit.network.n_nodes
+    core = fit.ties.core
+    labels, size = fit.communities.to_numpy()[core], core.size
     ax = axes(ax, (6, 5.5) if size <= 40 else (7.5, 7))
     across = _summary(fit, "sender")
     if fit.network.directed:
@@ -47,13 +48,13 @@ def effects(fit: Any, *, ax: Axes | None = None) -> Axes:
     points, areas = np.column_stack([across[0], up[0]]), 0.7 * point_area(size)
     scatter_groups(ax, points, labels, areas)
     unusual = np.abs(across[0]) + np.abs(up[0]) * fit.network.directed
-    name_points(ax, points, fit.network.nodes, unusual, areas)
-    return keep_literal(ax)
+    name_points(ax, points, fit.network.nodes[core], unusual, areas)
+    return finished(ax, fit, core_only=True)
 
 
 def _summary(fit: Posterior, name: str) -> np.ndarray:
-    """(3, N): the mean, and the two ends of the interval."""
-    draws, at_home = site_draws(fit, name)
+    """(3, nodes): the mean, and the two ends of the interval."""
+    draws, at_home = site_draws(fit, name, fit.ties.core)
     ordered, counts = np.sort(np.where(at_home, draws, np.inf), axis=0), at_home.sum(0)
     ends = np.take_along_axis(ordered, np.outer(INTERVAL, counts - 1).round().astype(int), axis=0)
     return np.vstack([draws.mean(0, where=at_home), ends])

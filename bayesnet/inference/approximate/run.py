@@ -10,7 +10,7 @@ import numpy as np
 from bayesnet.compiling import call
 from bayesnet.crew import Crew
 from bayesnet.data.louvain import louvain_levels
-from bayesnet.inference.approximate.langevin import Motion
+from bayesnet.inference.approximate.langevin import at_rest
 from bayesnet.inference.approximate.starts import first_state
 from bayesnet.inference.approximate.strata import BAND, CHUNK, TILE, Strata
 from bayesnet.inference.approximate.sweep import Order, sweep
@@ -49,11 +49,10 @@ class Chain:
         self._target, self._warmup, self._start, self._strata = target, warmup, start, strata
         self.sweeps, self._random, self._report = 0, random, report
         nothing: Any = np.zeros(0)
-        self.replicas = Replicas(State(*[nothing] * 3), Motion(*[nothing] * 5))
+        self.replicas = Replicas(State(*[nothing] * 3), at_rest(0))
 
     def start(self) -> None:
-        zeros: Any = np.zeros(self._target.dimension, np.float32)
-        self.replicas = Replicas(self._start(self._random), Motion(zeros, zeros + 10, zeros, zeros, zeros))
+        self.replicas = Replicas(self._start(self._random), at_rest(self._target.dimension))
 
     def sample(self, iterations: int) -> State:
         return jax.tree.map(lambda *parts: np.stack(parts), *(self._sweep() for _ in range(iterations)))
@@ -66,7 +65,7 @@ class Chain:
             self._random.integers(2**32, size=2, dtype=np.uint32),
             1 if self.sweeps < short else STEPS,
             probing * 0.7 * (0.1 / 0.7) ** progress,
-            0.3 * (0.02 / 0.3) ** progress,
+            0.3 * (0.01 / 0.3) ** progress,
             self.sweeps < self._warmup // 2,
         )
         self.replicas = Replicas(*call(sweep, self._target, self._strata, Order(*settings), *self.replicas))

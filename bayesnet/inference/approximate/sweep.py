@@ -33,7 +33,9 @@ def sweep(target: Target, strata: Strata, order: Order, state: State, motion: Mo
 
     def gradient(key: Array, coordinates: Array) -> Array:
         (factors, family, _), pull_back = target.linearised(coordinates, target.nodes(labels))
-        return pull_back((*Sample(key, target, strata, factors).gradient(family), jnp.ones(())))[0]
+        slopes = Sample(key, target, strata, factors).gradient(family)
+        ways = (*slopes, jnp.zeros(())), (*jax.tree.map(jnp.zeros_like, slopes), jnp.ones(()))
+        return jnp.stack([pull_back(way)[0] for way in ways])
 
     def step(number: Array, carry: tuple[Array, Motion]) -> tuple[Array, Motion]:
         own = jax.random.split(jax.random.fold_in(keys[2], number))
