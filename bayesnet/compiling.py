@@ -40,10 +40,9 @@ def call(function: Callable, static: Hashable, *arguments: Any) -> Any:
     leaves, structure = jax.tree.flatten(arguments)
     leaves = [_narrow(leaf) for leaf in leaves]
     place = next((leaf.sharding for leaf in leaves if isinstance(leaf, jax.Array) and leaf.committed), None)
-    with TRACING:
-        executable = _executable(
-            function, static, structure, tuple((leaf.shape, leaf.dtype) for leaf in leaves), place
-        )
+    executable = _ready(
+        function, static, structure, tuple((leaf.shape, leaf.dtype) for leaf in leaves), place
+    )
     results, structure = jax.tree.flatten(executable(*leaves))
     return jax.tree.unflatten(structure, [np.asarray(result) for result in results])
 
@@ -68,6 +67,13 @@ def _narrow(leaf: Any) -> Any:
 
 
 @lru_cache(maxsize=128)
+def _ready(*job: Any) -> Any:
+    """Threads that miss together take turns, and all but the first find it made. A hit waits for no one."""
+    with TRACING:
+        return _executable(*job)
+
+
+@lru_cache(maxsize=8)
 def _executable(function: Callable, static: Hashable, structure: Any, types: tuple, place: Any) -> Any:
     def flat(*leaves: jax.Array) -> Any:
         return partial(function, static)(*jax.tree.unflatten(structure, leaves))

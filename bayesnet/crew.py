@@ -3,17 +3,26 @@
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import ExitStack
+from contextvars import ContextVar
 from types import TracebackType
 from typing import Any, Self, TypeVar
 
 from joblib import cpu_count
-from threadpoolctl import threadpool_limits
 from tqdm.auto import tqdm
 
 from bayesnet.errors import InputError
+from bayesnet.process import one_thread
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+ALLOTTED_CORES: ContextVar[int | None] = ContextVar("allotted_cores", default=None)
+
+
+def cores() -> int:
+    return ALLOTTED_CORES.get() or cpu_count()
 
 
 def check_client(client: Any) -> None:
@@ -50,9 +59,9 @@ class Crew:
         self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
-        self._pool = ThreadPoolExecutor(cpu_count(), "bayesnet")
-        # BLAS threads would fight the chains for cores, and make rounding depend on their number.
-        self._limits = threadpool_limits(1, "blas")
+        self._pool = ThreadPoolExecutor(cores(), "bayesnet")
+        self._limits = ExitStack()
+        self._limits.enter_context(one_thread())
         return self
 
     def __exit__(
@@ -61,7 +70,7 @@ class Crew:
         self.stop()
         # A worker that is compiling cannot be stopped, and need not be waited for.
         self._pool.shutdown(wait=False, cancel_futures=True)
-        self._limits.restore_original_limits()
+        self._limits.close()
         self._bar.close()
 
     def stop(self) -> None:

@@ -3,6 +3,8 @@
 import math
 from numbers import Integral, Real
 
+import numpy as np
+
 
 class InputError(ValueError):
     """A mistake in the user's data or arguments. The message names the cause and the fix."""
@@ -20,6 +22,12 @@ def check_count(name: str, value: object, least: int = 1) -> None:
     """Refuse anything but a whole number of at least `least`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+
+
+def check_flag(name: str, value: object) -> None:
+    """Refuse a word or a number for True or False: "no" would count as true."""
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be True or False, not {value!r}.")
 
 
 def check_positive(name: str, value: object) -> None:

@@ -10,21 +10,15 @@ from bayesnet.choosing import Auto
 from bayesnet.crew import check_client
 from bayesnet.data import as_network
 from bayesnet.data.ratings import Ratings
+from bayesnet.data.splits import count_possible
 from bayesnet.errors import InputError, check_count
 from bayesnet.inference.plan import Plan
-from bayesnet.inference.samplers import choose_sampler
-from bayesnet.method import Method
+from bayesnet.inference.samplers import DENSE, choose_sampler
+from bayesnet.method import Lengths, Method
 from bayesnet.models.model import BayesianModel
 from bayesnet.sampling import for_user, sample_posterior
 
-SAMPLING_DEFAULTS = {
-    "chains": 4,
-    "warmup": None,
-    "draws": None,
-    "sampler": "auto",
-    "checkpoint": None,
-    "client": None,
-}
+SAMPLING_DEFAULTS = Lengths().settings() | {"checkpoint": None, "client": None}
 
 
 def fit(
@@ -45,7 +39,7 @@ def fit(
     Args:
         seed: One seed gives one result, on any number of cores.
         chains: How many independent chains.
-        warmup: Iterations of tuning. Below the default of 200, there is little search for modes and no ladder.
+        warmup: Iterations of tuning: 200, or 40 if approximate. Below 200, an exact fit hardly searches for modes.
         draws: Draws a chain. If unset, sampling goes on until the chains agree or a cap on sweeps is reached.
         sampler: "exact", "approximate" or "published", the paper's algorithm. "auto" is exact where affordable.
         checkpoint: A file that is written as the run goes. The same call again goes on from it.
@@ -70,10 +64,7 @@ def fit_model(data: Any, model: Any = None, *, seed: int = 0, progress: bool = F
     for name in settings.keys() - SAMPLING_DEFAULTS.keys():
         raise InputError(f"A fit has no setting {name!r}. Choose from: {', '.join(SAMPLING_DEFAULTS)}.")
     check_count("seed", seed, least=0)
-    check_count("chains", settings["chains"])
-    for name, least in (("warmup", 0), ("draws", 1)):
-        if settings[name] is not None:
-            check_count(name, settings[name], least)
+    lengths = Lengths(**{name: settings[name] for name in Lengths().settings()})
     check_client(settings["client"])
     if model is None:
         model = bayesnet.HNPS() if isinstance(data, Ratings) else Auto()
@@ -85,8 +76,10 @@ def fit_model(data: Any, model: Any = None, *, seed: int = 0, progress: bool = F
         )
     net = as_network(data)
     costly = isinstance(model, Auto) or model.expand(net.directed, net.modes is not None).family.dyadic
-    sampler = choose_sampler(settings["sampler"], model, net.n_nodes, costly)
-    plan = Plan(sampler, settings["chains"], settings["warmup"], settings["draws"], seed, settings["client"])
+    sampler = choose_sampler(
+        lengths.sampler, model, net.n_nodes, costly and net.n_edges < DENSE * count_possible(net)
+    )
+    plan = Plan(sampler, lengths.chains, lengths.warmup, lengths.draws, seed, settings["client"])
     # The number of draws is left out, so that a finished run can be taken further.
     options = [sampler, plan.chains, plan.warmup]
     job = {"network": net, "model": model, "seed": int(seed), "sampler, chains or warmup": options}

@@ -1,12 +1,19 @@
 """Refusing a job that cannot fit, before it starts."""
 
+import sys
+from pathlib import Path
+
 import psutil
 
 from bayesnet.errors import InputError
 
+CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+
 
 def installed_memory() -> int:
-    return psutil.virtual_memory().total
+    """The machine's, or a container's share of it."""
+    limit = CONTAINER_LIMIT.read_text().strip() if CONTAINER_LIMIT.is_file() else "max"
+    return min(psutil.virtual_memory().total, sys.maxsize if limit == "max" else int(limit))
 
 
 def check_memory(needed_bytes: float, job: str, advice: str = "Use fewer nodes.") -> None:

@@ -1,21 +1,50 @@
 """What every model is: an immutable description. Those that are not sampled know how to fit themselves."""
 
-from dataclasses import MISSING, fields
+from dataclasses import MISSING, dataclass, fields
 from typing import TYPE_CHECKING, Any
 
 from bayesnet.data import as_network
+from bayesnet.errors import InputError, check_count, check_flag
 
 if TYPE_CHECKING:
     from bayesnet.result import Result
+
+SAMPLERS = ("auto", "exact", "approximate", "published")
 
 
 class Settings:
     """A frozen dataclass whose repr shows only what differs from the defaults."""
 
+    def check_flags(self) -> None:
+        for field in fields(self):  # type: ignore[arg-type]
+            if field.type is bool:
+                check_flag(field.name, getattr(self, field.name))
+
     def __repr__(self) -> str:
         settings = [(f, getattr(self, f.name)) for f in sorted(fields(self), key=lambda f: f.kw_only is True)]  # type: ignore[arg-type]
         shown = (f"{f.name}={value!r}" for f, value in settings if f.default is MISSING or value != f.default)
         return f"{type(self).__name__}({', '.join(shown)})"
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Lengths(Settings):
+    """How to sample, as in `bn.fit`. Models that are not sampled ignore it."""
+
+    chains: int = 4
+    warmup: int | None = None
+    draws: int | None = None
+    sampler: str = "auto"
+
+    def __post_init__(self) -> None:
+        check_count("chains", self.chains)
+        for name, value, least in (("warmup", self.warmup, 0), ("draws", self.draws, 1)):
+            if value is not None:
+                check_count(name, value, least)
+        if self.sampler not in SAMPLERS:
+            raise InputError(f"There is no sampler {self.sampler!r}. Choose from: {', '.join(SAMPLERS)}.")
+
+    def settings(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(Lengths)}
 
 
 class Method(Settings):

@@ -223,7 +223,7 @@ class Posterior(LinkResult):
         """PSIS leave-one-out over the observed pairs, which `az.compare` takes."""
         from bayesnet.diagnostics.loo import pairwise_loo
 
-        return pairwise_loo(self.draws, self.ties, self.network)
+        return pairwise_loo(self.draws, self.ties)
 
     def check(self) -> Any:
         """Statistics of the network beside those of networks drawn from the posterior."""

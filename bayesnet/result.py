@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from bayesnet.data import Network
-from bayesnet.data.limits import MAX_DENSE_NODES
 from bayesnet.errors import check_count
 from bayesnet.links import likeliest_unknown, locate_possible
 from bayesnet.shortlist import best_of_shortlist
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
 
 LIBRARIES = {"jax": "JAX", "numpyro": "NumPyro", "numpy": "NumPy"}
 
-MOST_RANKED_PAIRS = 10**8
 REMEMBERED_LINKS = 1000  # so that the summary, the report and links.csv share one ranking
 
 
@@ -48,11 +46,7 @@ class Result:
     @property
     def ranks_all_pairs(self) -> bool:
         """Whether `top_links` without a source is quick enough for files and pages to call it unasked."""
-        return self.count_pairs() <= MOST_RANKED_PAIRS
-
-    def count_pairs(self) -> int:
-        """About how many pairs `top_links` scores without a source."""
-        raise NotImplementedError
+        return True
 
     def summary(self) -> str:
         raise NotImplementedError
@@ -91,15 +85,11 @@ class LinkResult(Result):
     """A fit to a network. Subclasses work with node positions, and never see ids."""
 
     network: Network
-    most_scanned_nodes = MAX_DENSE_NODES  # past this, `top_links` scores a shortlist and not all pairs
+    most_scanned_nodes = 10_000  # past this, `top_links` scores a shortlist and not all pairs
 
     def expected(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """`predict` for the pairs `sources[m] -> targets[m]`."""
         raise NotImplementedError
-
-    def count_pairs(self) -> int:
-        size = self.network.n_nodes
-        return size**2 if size <= self.most_scanned_nodes else size
 
     def row_scores(self, rows: np.ndarray) -> np.ndarray:
         """(rows, N) scores that rank pairs as `expected` does. `rows` is short enough for that to be small."""

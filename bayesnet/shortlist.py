@@ -6,17 +6,21 @@ import numpy as np
 
 from bayesnet.data import Network
 from bayesnet.data.ties import pair_keys
+from bayesnet.errors import InputError
 
 A_KIND, CROSSED, ROUNDS = 60_000, 200, 3
+MOST_LINKS = 20_000
 
-Pairs = np.ndarray  # (2, pairs): sources and targets
 
-
-def best_of_shortlist(net: Network, expected: Callable[..., np.ndarray], count: int) -> Pairs:
-    """Score pairs that the ties point to, then cross the best pairs' sources with their targets."""
+def best_of_shortlist(net: Network, expected: Callable[..., np.ndarray], count: int) -> np.ndarray:
+    """(2, count). Score pairs that the ties point to, then cross the best pairs' sources with their targets."""
+    if count > MOST_LINKS:
+        raise InputError(
+            f"Of {net.n_nodes:,} nodes, at most {MOST_LINKS:,} links are ranked. Name a source= for more."
+        )
     size, random = net.n_nodes, np.random.default_rng(0)
     adjacency, keys, scores = net.adjacency(), np.empty(0, int), np.empty(0)
-    pairs = _suggested(net, max(A_KIND, 2 * count), random)
+    pairs = _suggested(net, A_KIND, random)
     for _ in range(ROUNDS):
         sources, targets = pairs[:, net.can_tie(*pairs)]
         new = np.setdiff1d(pair_keys(sources, targets, size, net.directed), keys)
@@ -27,7 +31,7 @@ def best_of_shortlist(net: Network, expected: Callable[..., np.ndarray], count: 
     return best[:, :count]
 
 
-def _suggested(net: Network, count: int, random: np.random.Generator) -> Pairs:
+def _suggested(net: Network, count: int, random: np.random.Generator) -> np.ndarray:
     """Reversed ties, unobserved pairs, hubs, and the ends of short walks: oftenest those with many paths."""
     tied = net.adjacency() != 0
     ties, either = np.stack(tied.nonzero()), tied + tied.T
@@ -44,5 +48,5 @@ def _suggested(net: Network, count: int, random: np.random.Generator) -> Pairs:
     return np.hstack(kinds)
 
 
-def _crossed(sources: np.ndarray, targets: np.ndarray) -> Pairs:
+def _crossed(sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
     return np.reshape(np.meshgrid(sources[:CROSSED], targets[:CROSSED]), (2, -1))

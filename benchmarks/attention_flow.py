@@ -30,13 +30,13 @@ SETTING = ["network", "split", "train", "model"]
 
 def measure(job: Record, data: str) -> Record:
     from bayesnet.evaluation.heuristics import heuristics
-    from bayesnet.evaluation.ranking import link_task, score_fit, score_rows
+    from bayesnet.evaluation.ranking import ranking_task, score_fit, score_rows
 
     start = time.process_time()
     net = LOGS[job["network"]](Path(data))
     reading, rows, counts = time.process_time() - start, [], None
     for train in job["train"]:
-        task = link_task(net, train=train, split=job["split"], seed=job["seed"])
+        task = ranking_task(net, train=train, split=job["split"], seed=job["seed"])
         if job["model"] == "heuristics":
             scored = {
                 name: (score_rows(task, scores), None) for name, scores in heuristics(task.train).items()

@@ -30,9 +30,9 @@ def network():
 
 @cache
 def task():
-    from bayesnet.evaluation.ranking import link_task
+    from bayesnet.evaluation.ranking import ranking_task
 
-    return link_task(network())
+    return ranking_task(network())
 
 
 @cache

@@ -107,14 +107,15 @@ def test_the_shortlist_finds_what_scoring_all_pairs_does():
     assert len(best & set(zip(*fit.network.locate(fit.top_links(50)), strict=True))) >= 48
 
 
-def test_sampled_leave_one_out_estimates_the_whole(monkeypatch):
-    fit, monkeypatched = posteriors.made_up(planted(), bn.SBM(3)), "bayesnet.diagnostics.loo"
-    whole = fit.loo()
-    monkeypatch.setattr(f"{monkeypatched}.MOST_LISTED_PAIRS", 0)
-    monkeypatch.setattr(f"{monkeypatched}.SAMPLED_PAIRS", 500)
-    part, name = fit.loo(), "elpd" if hasattr(whole, "elpd") else "elpd_loo"
-    assert part.n_data_points == 1000
-    assert abs(getattr(part, name) - getattr(whole, name)) < 3 * part.se
+def test_leave_one_out_covers_a_sample_of_the_core():
+    fit = large_fit()
+    with pytest.warns(bn.DataNotice, match="2,000 nodes"):
+        found = fit.loo()
+    core = fit.ties.among(fit.ties.core)
+    chances = fit.core_means[core.observed > 0]
+    entropies = np.where(core.tie[core.observed > 0], np.log(chances), np.log1p(-chances))
+    total = found.elpd if hasattr(found, "elpd") else found.elpd_loo
+    assert abs(total - entropies.mean() * found.n_data_points) < 4 * found.se
 
 
 def test_results_form_nothing_of_all_pairs(tmp_path):
@@ -126,7 +127,6 @@ def test_results_form_nothing_of_all_pairs(tmp_path):
             repr(fit),
             fit.top_links(3, source=7),
             fit.idata,
-            fit.loo(),
             bn.plot.coassignment(fit),
             bn.plot.adjacency(fit),
         )

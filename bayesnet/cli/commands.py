@@ -4,7 +4,7 @@ import sys
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import bayesnet as bn
 from bayesnet.cli.modelling import Options, Sampling, describe, known_models, split_descriptions
@@ -33,7 +33,6 @@ def fit(
     model: str | None = None,
     out: Path | None = None,
     links: int = 1000,
-    sampler: Literal["auto", "exact", "approximate", "published"] = "auto",
     options: Options = OPTIONS,
     sampling: Sampling = SAMPLING,
     reading: Reading = READING,
@@ -51,8 +50,6 @@ def fit(
         The folder for the results. If not given, a new one here, named after the file.
     links
         How many of the likeliest missing links to write.
-    sampler
-        "auto" is exact where that is affordable, and else approximate. "published" is the paper's algorithm.
     """
     from bayesnet.evaluation.choice import WithChosenCommunities
     from bayesnet.fitting import fit_model
@@ -68,9 +65,7 @@ def fit(
             notify(f"The data suggest {chosen.communities} communities. --communities sets them.")
         stop = None
         try:
-            result = fit_model(
-                data, chosen, sampler=sampler, progress=sys.stderr.isatty(), **given_flags(sampling)
-            )
+            result = fit_model(data, chosen, progress=sys.stderr.isatty(), **given_flags(sampling))
         except Interrupted as interrupted:
             stop, result = interrupted, interrupted.posterior
             print("Writing the draws so far. Press Ctrl-C again to leave without them.", file=sys.stderr)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import MISSING, dataclass, fields
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
@@ -94,6 +94,8 @@ class Sampling:
     """Iterations of tuning. Below the default, the search for modes is cut short too."""
     draws: int | None = None
     """Draws a chain. If not given, as many as it takes for the chains to agree."""
+    sampler: Literal["auto", "exact", "approximate", "published"] | None = None
+    """If not given, exact where that is affordable. "published" is the paper's algorithm."""
     checkpoint: Path | None = None
     """A file that keeps the work so far. The same command goes on from it."""
 

@@ -51,7 +51,7 @@ def pair_fold(
     random, size = np.random.default_rng([seed, repeat]), net.n_nodes
     ordered = net.directed and not hide_reverse
     if count_possible(net) <= MOST_LISTED_PAIRS:
-        keys = _possible_keys(net, ordered)
+        keys = possible_keys(net, ordered)
         keys = keys[random.permutation(keys.size) % folds == fold]
         if net.directed and hide_reverse:
             keys = np.union1d(keys, keys % size * size + keys // size)
@@ -92,7 +92,7 @@ def sample_non_ties(
     random, size, available = np.random.default_rng(seed), net.n_nodes, count_non_ties(net)
     taken, count = np.union1d(net._ties.keys, net._ties.unobserved), min(count, available)
     if count_possible(net) <= 4 * (count + taken.size):  # rejection would be slow, and the list is short
-        found = np.setdiff1d(_possible_keys(net, net.directed), taken, assume_unique=True)
+        found = np.setdiff1d(possible_keys(net, net.directed), taken, assume_unique=True)
         return np.divmod(random.permutation(found)[:count], size)
     found, modes = np.empty(0, np.int64), net.modes
     while found.size < count:
@@ -136,7 +136,8 @@ def count_non_ties(net: Network) -> int:
     return count_possible(net) - net.n_edges - int(unobserved.sum())
 
 
-def _possible_keys(net: Network, ordered: bool) -> np.ndarray:
+def possible_keys(net: Network, ordered: bool) -> np.ndarray:
+    """`source * N + target` of all the pairs that could have a tie, sorted."""
     size, modes = net.n_nodes, net.modes
     if modes is None:
         possible = ~np.eye(size, dtype=bool)

@@ -1,7 +1,6 @@
 """Times as logs write them: dates in text, or numbers since 1970 in a unit that their size gives away."""
 
 import re
-import warnings
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ from bayesnet.data.ids import listing
 from bayesnet.data.notices import notify
 from bayesnet.data.values import MISSING, is_number, parse_weights, place
 from bayesnet.errors import InputError
+from bayesnet.process import ignoring
 
 MICROSECONDS = {"ns": 1e-3, "us": 1.0, "ms": 1e3, "s": 1e6, "min": 6e7, "h": 3.6e9, "d": 8.64e10}
 EARLIEST = 1e14  # microseconds: March 1973. Each unit's dates lie a thousand times above the next one's.
@@ -118,8 +118,7 @@ def _formats(texts: pd.Series) -> list[str]:
         return ["ISO8601"]
     if re.fullmatch(r"[0-9]{1,2}:[0-9]{2}(:[0-9]{2})?", first):
         return ["%H:%M:%S" if first.count(":") == 2 else "%H:%M"]
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # that the other order of day and month was found
+    with ignoring(message="Parsing dates in"):  # that the other order of day and month was found
         orders = (False,) if first[:4].isdigit() else (False, True)
         # An afternoon's AM or PM is recognised only in its morning's spelling.
         samples = (first, re.sub(r"(?i)\b[0-9]{1,2}(:[0-9:.]+ ?)[AP]M", r"11\1AM", first))

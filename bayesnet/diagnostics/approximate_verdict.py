@@ -30,7 +30,7 @@ def judge_approximate(draws: Draws, ties: Ties) -> Verdict:
         Check("relative drift of the log-likelihood", abs(late - early) / scale, 0.005, True),
         Check("relative gap between chains' log-likelihoods", np.ptp(trace.mean(1)) / scale, 0.02, True),
         Check("R-hat of the median tie", float(np.median(rank_rhat(logits))), 1.05, True),
-        Check("ESS of the median tie", float(np.median(bulk_ess(logits))), 100, False),
+        Check("ESS of the median tie", float(np.median(bulk_ess(logits))), min(100, trace.size // 2), False),
         Check("share of nodes whose community is in dispute", disputed, 0.02, True),
     ]
     return Verdict(checks, aligned)

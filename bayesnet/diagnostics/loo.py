@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from bayesnet.data import Network
-from bayesnet.data.splits import MOST_LISTED_PAIRS, count_non_ties, sample_non_ties
+from bayesnet.data.notices import notify
 from bayesnet.diagnostics.mixing import bulk_ess
 from bayesnet.diagnostics.psis import LEAST_DRAWS, leave_one_out
 from bayesnet.errors import InputError
@@ -16,20 +15,20 @@ from bayesnet.models.draws import Draws
 from bayesnet.models.ties import Ties
 
 MOST_DRAWS, MOST_VALUES, LEAST_THINNED = 8000, 10**9, 500
-SAMPLED_PAIRS = 50_000  # of each kind
+SAMPLED_PAIRS = 200_000
 PAIRS_A_STEP = 256  # so that the smoothing's arrays stay in the cache
 
 
-def pairwise_loo(draws: Draws, ties: Ties, net: Network) -> Any:
+def pairwise_loo(draws: Draws, ties: Ties) -> Any:
     """ArviZ's `ELPDData` for the observed pairs, listed row by row and an undirected one once.
 
     Under reciprocity one direction of a pair is left out at a time, and predicted given the other.
-    A large network gives a sample of ties and one of non-ties, each scaled by how many it stands for.
+    A large network gives a sample of its core's pairs.
     """
-    sources, targets, weights = _pairs(ties, net)
+    sources, targets = _pairs(ties)
     draws = thinned(draws, sources.size)
     left_out, left_in, shapes = pointwise_loo(draws, ties, sources, targets)
-    left_out, left_in, count = weights * left_out, weights * left_in, draws.log_likelihood.size
+    count = draws.log_likelihood.size
     good_k = min(1 - 1 / math.log10(count), 0.7)
     elpd, error = float(left_out.sum()), math.sqrt(left_out.size * left_out.var())
     penalty, pointwise = float(left_in.sum()) - elpd, xr.DataArray(left_out, dims="pair")
@@ -49,18 +48,17 @@ def pairwise_loo(draws: Draws, ties: Ties, net: Network) -> Any:
     return kind(elpd=elpd, se=error, p=penalty, elpd_i=pointwise, **about, **rest)
 
 
-def _pairs(ties: Ties, net: Network) -> tuple[np.ndarray, np.ndarray, Any]:
+def _pairs(ties: Ties) -> tuple[np.ndarray, np.ndarray]:
     """They depend on the network alone, so that two models' can be compared."""
-    if ties.possible_pairs <= MOST_LISTED_PAIRS:
-        return *ties.observed_pairs(), 1.0
-    tied = np.random.default_rng(0).permutation(np.stack(net.locate(net.edges)), axis=1)[:, :SAMPLED_PAIRS]
-    kinds = [(tied, net.n_edges), (np.stack(sample_non_ties(net, SAMPLED_PAIRS)), count_non_ties(net))]
-    sources, targets = np.hstack([pairs for pairs, _ in kinds])
-    return (
-        sources,
-        targets,
-        np.hstack([np.full(len(pairs.T), total) / len(pairs.T) for pairs, total in kinds]),
+    core = ties.core
+    sources, targets = ties.among(core).observed_pairs()
+    if core.size == ties.size:
+        return sources, targets
+    some = np.sort(np.random.default_rng(0).permutation(sources.size)[:SAMPLED_PAIRS])
+    notify(
+        f"Leave-one-out covers {some.size:,} pairs among the {core.size:,} nodes with most ties. bn.compare covers all."
     )
+    return core[sources[some]], core[targets[some]]
 
 
 def pointwise_loo(draws: Draws, ties: Ties, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:

@@ -62,29 +62,25 @@ def balancing_weights(tied: np.ndarray, n_ties: int, n_non_ties: int) -> np.ndar
 
 
 def logistic_regression(
-    design: np.ndarray,
-    tied: np.ndarray,
-    weights: np.ndarray,
-    precision: np.ndarray,
-    offset: np.ndarray | float = 0.0,
+    design: np.ndarray, tied: np.ndarray, weights: np.ndarray, precision: np.ndarray
 ) -> np.ndarray:
-    """The posterior mode for log odds `offset + design @ solution`, under normal priors centred on zero.
+    """The posterior mode for log odds `design @ solution`, under normal priors centred on zero.
 
     The first column of `design` is the intercept's. Each Newton step is halved until it helps.
     """
     sign = np.where(tied, -1.0, 1.0)
 
     def cost(solution: np.ndarray) -> float:
-        wrong = sign * (offset + design @ solution)
+        wrong = sign * (design @ solution)
         return (
             weights @ (np.maximum(wrong, 0) + np.log1p(np.exp(-np.abs(wrong)))) + precision @ solution**2 / 2
         )
 
     solution = np.zeros(design.shape[1])
-    solution[0] = np.log((weights[tied].sum() + 0.5) / (weights[~tied].sum() + 0.5)) - np.mean(offset)
+    solution[0] = np.log((weights[tied].sum() + 0.5) / (weights[~tied].sum() + 0.5))
     best = cost(solution)
     for _ in range(NEWTON_STEPS):
-        chance = expit(offset + design @ solution)
+        chance = expit(design @ solution)
         gradient = (weights * (chance - tied)) @ design + precision * solution
         step = np.linalg.solve(_curvature(design, weights, chance, precision), gradient)
         if gradient @ step < 1e-6:

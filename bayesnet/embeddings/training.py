@@ -28,7 +28,6 @@ class Schedule(NamedTuple):
 class Trained(NamedTuple):
     parameters: Tree  # of the best round, as NumPy arrays
     best_round: int  # from 1
-    training_loss: np.ndarray  # by round
     validation_loss: np.ndarray  # by round; NaN without validation
 
 
@@ -59,13 +58,13 @@ def train(
                 raise InputError(f"Training diverged in round {number}. Lower the learning rate.")
             averaged = _blend(averaged, parameters, min(schedule.averaging, 1 - 2 / (number + 1)))
             judged = np.nan if validate is None else validate(averaged)
-            history.append((losses.mean(), judged))
+            history.append(judged)
             if validate is None or judged < lowest:
                 best, best_round, lowest = averaged, number, judged
             bar.update()
             if number - best_round >= schedule.patience:
                 break
-    return Trained(best, best_round, *np.array(history, dtype=float).reshape(-1, 2).T)
+    return Trained(best, best_round, np.array(history, dtype=float))
 
 
 def initial_moments(parameters: Tree) -> Tree:

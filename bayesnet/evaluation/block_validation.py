@@ -3,25 +3,23 @@
 Undirected networks are split by node (Chen and Lei, 2018), and directed ones by pair (Li, Levina and Zhu, 2020).
 """
 
-import warnings
 from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from bayesnet.data import Network
 from bayesnet.data.splits import row_fold
 from bayesnet.errors import InputError
 from bayesnet.evaluation.standings import Comparison
-from bayesnet.memory import check_memory
+from bayesnet.process import ignoring, one_thread
 
 NODE_FOLDS, PAIR_FOLDS = 3, 10
 SPLITS = 30  # in all, unless the repeats are given
 STARTS = 4  # of k-means
-BYTES_A_PAIR = 40
+MOST_NODES = 5000
 
 
 class Part(NamedTuple):
@@ -39,11 +37,11 @@ def validate_blocks(
             "Network cross-validation is for one-mode networks. "
             "Give the number of communities, or choose it by held-out log score."
         )
-    check_memory(
-        BYTES_A_PAIR * net.n_nodes**2,
-        f"Cross-validating all pairs of {net.n_nodes:,} nodes",
-        "Give the number of communities.",
-    )
+    if net.n_nodes > MOST_NODES:
+        raise InputError(
+            f"Network cross-validation takes all pairs, of at most {MOST_NODES:,} nodes. "
+            "Give a model, as in bn.select(net, bn.LPCM), or let bn.fit(net) choose."
+        )
     ties, observed = (net.adjacency() != 0).toarray(), net.observed()
     folds = folds or (PAIR_FOLDS if net.directed else NODE_FOLDS)
     split = _pair_parts if net.directed else _node_parts
@@ -52,7 +50,7 @@ def validate_blocks(
         for count, corrected in product(communities, (False, True))
     }
     rows = []
-    with threadpool_limits(1):
+    with one_thread():
         for repeat in range(repeats or -(-SPLITS // folds)):
             for fold, part in enumerate(split(ties, observed, max(communities), folds, seed, repeat)):
                 known, held = (ties & part.train).astype(float), np.nonzero(part.test)
@@ -104,7 +102,7 @@ def _cluster(vectors: list[np.ndarray], count: int, spherical: bool, seed: int) 
     count, random = min(count, len(np.unique(points.round(6), axis=0))), np.random.default_rng(seed)
     if count == 1:
         return np.zeros(len(points), int)
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # a cluster may end up empty
+    with ignoring(message="One of the clusters is empty"):
         starts = [kmeans2(points, count, minit="++", seed=random)[0] for _ in range(STARTS)]
     return min((vq(points, centres) for centres in starts), key=lambda found: (found[1] ** 2).sum())[0]
 

@@ -2,45 +2,30 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from bayesnet.data.splits import HeldOut
-from bayesnet.errors import InputError, check_count
+from bayesnet.errors import InputError
 from bayesnet.evaluation.metrics import log_probabilities
-from bayesnet.method import Method, Settings
+from bayesnet.method import Lengths, Method
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
-class Lengths(Settings):
-    """How long to sample, as in `bn.fit`. Models that are not sampled ignore it."""
+def fit_candidate(data: Any, model: Any, lengths: Lengths, seed: int, progress: bool = False) -> Any:
+    if isinstance(model, Lengths):  # a stack, whose own lengths win
+        unset = [name for name, value in model.settings().items() if value == getattr(Lengths, name)]
+        model = replace(model, **{name: getattr(lengths, name) for name in unset})
+    if isinstance(model, Method):  # a worker that samples nothing need not import the samplers
+        return model.train(model.accept(data), seed, progress)
+    from bayesnet.fitting import fit_model
+    from bayesnet.sampling import Interrupted
 
-    chains: int = 4
-    warmup: int | None = None
-    draws: int | None = None
-
-    def __post_init__(self) -> None:
-        check_count("chains", self.chains)
-        for name, value, least in (("warmup", self.warmup, 0), ("draws", self.draws, 1)):
-            if value is not None:
-                check_count(name, value, least)
-
-    def fit(self, data: Any, model: Any, seed: int, progress: bool = False) -> Any:
-        lengths = {name: getattr(self, name) for name in ("chains", "warmup", "draws")}
-        if isinstance(model, Lengths):  # a stack, whose own lengths win
-            unset = [name for name in lengths if getattr(model, name) == getattr(Lengths, name)]
-            model = replace(model, **{name: lengths[name] for name in unset})
-        if isinstance(model, Method):  # a worker that samples nothing need not import the samplers
-            return model.train(model.accept(data), seed, progress)
-        from bayesnet.fitting import fit_model
-        from bayesnet.sampling import Interrupted
-
-        try:
-            return fit_model(data, model, seed=seed, progress=progress, **lengths)
-        except Interrupted:  # one member's draws must not pass for the whole result
-            raise KeyboardInterrupt from None
+    try:
+        return fit_model(data, model, seed=seed, progress=progress, **lengths.settings())
+    except Interrupted:  # one member's draws must not pass for the whole result
+        raise KeyboardInterrupt from None
 
 
 def is_model(kind: Any) -> bool:
@@ -49,7 +34,8 @@ def is_model(kind: Any) -> bool:
 
 
 def named(models: Any) -> dict[str, Any]:
-    """A list of models under their reprs, or a dict of them under its own keys."""
+    """A model or a list of them under their reprs, or a dict of them under its own keys."""
+    models = [models] if is_model(type(models)) else models
     if isinstance(models, str) or not isinstance(models, Iterable):
         raise InputError(f"models must be a list, such as [bn.Auto(), bn.SBM(3)], not {models!r}.")
     pairs = list(

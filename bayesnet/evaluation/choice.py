@@ -49,7 +49,7 @@ class Selection:
                 lines.append(f"That is the most {name} tried, and more might do better.")
         table = self.table.assign(chosen=np.where(self.table["chosen"], "*", ""))
         shown = table.to_string(index=False, float_format="{:.4f}".format, na_rep="")
-        return "\n".join([*lines, "", shown, *self.comparison.failures])
+        return "\n".join([*lines, "", shown, *self.comparison.notes])
 
     def plot(self, ax: Any = None) -> Any:
         """Each candidate's score, with the standard error of its gap to the top one."""

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from bayesnet.data import ids
 from bayesnet.embeddings.calibration import logistic_regression
 from bayesnet.errors import InputError, check_count
+from bayesnet.process import one_thread
 
 MOST_CLASSES = 1000
 
@@ -26,12 +26,13 @@ def node_classification(
     embedding meets the same splits.
     """
     check_count("repeats", repeats)
+    check_count("seed", seed, least=0)
     embedding, shares = embedding_of(fit), checked_shares(shares)
     table = _indicators(labels_by_node(fit, labels))
     at = ids.positions(embedding.index, table.index.to_numpy())
     vectors, truth = embedding.to_numpy(float)[np.sort(at)], table.to_numpy()[np.argsort(at)]
     rows = []
-    with threadpool_limits(1, "blas"):
+    with one_thread():
         for share in shares:
             count = int(np.clip(round(share * len(truth)), 1, len(truth) - 1))
             for repeat in range(repeats):

@@ -16,13 +16,13 @@ from bayesnet.data import Network, as_network
 from bayesnet.data.ids import listing
 from bayesnet.data.notices import notify
 from bayesnet.data.splits import MOST_LISTED_PAIRS, count_non_ties
-from bayesnet.errors import InputError, check_count
-from bayesnet.evaluation.candidates import Lengths, named
+from bayesnet.errors import InputError, check_count, check_flag
+from bayesnet.evaluation.candidates import named
 from bayesnet.evaluation.ledger import Ledger
 from bayesnet.evaluation.standings import Comparison
 from bayesnet.evaluation.trials import Design, Trial
 from bayesnet.evaluation.workers import affordable_workers, run_locally, run_on_dask
-from bayesnet.method import Method
+from bayesnet.method import Lengths, Method
 
 BYTES_A_PAIR = 100
 
@@ -43,6 +43,7 @@ def compare(
     chains: int = 4,
     warmup: int | None = None,
     draws: int | None = None,
+    sampler: str = "auto",
     progress: bool = True,
 ) -> Comparison:
     """Rank models by how well they predict held-out pairs, or held-out ratings.
@@ -60,9 +61,9 @@ def compare(
         hide_reverse: Hide j -> i along with i -> j. By default, only where every tie is returned.
         max_folds: Run only this many of the folds.
         workers: How many local processes; by default one a core. With 1, the fits run in this process.
-        chains, warmup, draws: As in `bn.fit`, for the models that are sampled.
+        chains, warmup, draws, sampler: As in `bn.fit`, for the models that are sampled.
     """
-    candidates, lengths = named(models), Lengths(chains=chains, warmup=warmup, draws=draws)
+    candidates, lengths = named(models), Lengths(chains=chains, warmup=warmup, draws=draws, sampler=sampler)
     check_count("folds", folds, least=2)
     check_count("seed", seed, least=0)
     for name, count in (("repeats", repeats), ("max_folds", max_folds), ("workers", workers)):
@@ -137,6 +138,7 @@ def _hides_reverse(data: Any, wanted: bool | None) -> bool:
     if not isinstance(data, Network) or not data.directed:
         return False
     if wanted is not None:
+        check_flag("hide_reverse", wanted)
         return bool(wanted)
     mirrored = data.mirrored
     if mirrored:

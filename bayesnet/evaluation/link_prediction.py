@@ -8,16 +8,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from bayesnet.data import Network, as_network, ids
 from bayesnet.data.notices import notify
 from bayesnet.data.splits import hide_at, hold_out_ties, sample_non_ties
 from bayesnet.errors import InputError, check_count
+from bayesnet.evaluation.candidates import named
 from bayesnet.evaluation.classification import checked_shares, embedding_of, linear_scores
 from bayesnet.evaluation.metrics import auc
 from bayesnet.fitting import fit_model
 from bayesnet.method import Method
+from bayesnet.process import one_thread
 
 MOST_TRAINING_TIES = 20_000  # for the classifier, which has one weight a dimension
 
@@ -44,7 +45,7 @@ class LinkTask(NamedTuple):
         embedding = embedding_of(fit)
         vectors = embedding.to_numpy(float)[ids.positions(embedding.index, self.train.nodes.to_numpy())]
         known, test = (vectors[part.pairs[0]] * vectors[part.pairs[1]] for part in (self.known, self.test))
-        with threadpool_limits(1, "blas"):
+        with one_thread():
             return auc(self.test.tied, linear_scores(known, self.known.tied[:, None], test)[:, 0])
 
 
@@ -72,12 +73,19 @@ def link_task(net: Network, share: float = 0.3, seed: int | Sequence[int] = 0) -
 
 
 def link_prediction(
-    data: Any, models: Any, shares: float | Iterable[float] = 0.3, *, repeats: int = 1, seed: int = 0
+    data: Any,
+    models: Any,
+    shares: float | Iterable[float] = 0.3,
+    *,
+    repeats: int = 1,
+    seed: int = 0,
+    progress: bool = True,
 ) -> pd.DataFrame:
     """The AUC of each embedding model with each share of the ties removed, all on the same splits."""
     check_count("repeats", repeats)
-    models = list(models) if isinstance(models, Iterable) else [models]
-    if not models or not all(isinstance(model, Method) for model in models):
+    check_count("seed", seed, least=0)
+    models = named(models)
+    if not all(isinstance(model, Method) for model in models.values()):
         raise InputError(
             "Give embedding models, such as [bn.DeepWalk(), bn.EMGC()]. bn.compare takes any model."
         )
@@ -85,7 +93,7 @@ def link_prediction(
     for share in checked_shares(shares):
         for repeat in range(repeats):
             task = link_task(net, share, [seed, repeat])
-            for model in models:
-                fit = fit_model(task.train, model, seed=seed + repeat, progress=False)
-                rows.append({"model": repr(model), "share": share, "repeat": repeat, "auc": task.auc(fit)})
+            for name, model in models.items():
+                fit = fit_model(task.train, model, seed=seed + repeat, progress=progress)
+                rows.append({"model": name, "share": share, "repeat": repeat, "auc": task.auc(fit)})
     return pd.DataFrame(rows)

@@ -1,7 +1,7 @@
 """How well models pick out held-out ties: against sampled non-ties, and ranked among all nodes."""
 
-from collections.abc import Mapping, Sequence
 from functools import partial
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,10 +15,10 @@ from bayesnet.embeddings.neural.flows import row_chunks, shares_of_new_ties
 from bayesnet.embeddings.neural.result import NeuralResult
 from bayesnet.embeddings.rating.methods import RatingMethod
 from bayesnet.errors import InputError, check_count
+from bayesnet.evaluation.candidates import named
 from bayesnet.evaluation.heuristics import RowScores, heuristics
 from bayesnet.evaluation.metrics import auc
 from bayesnet.fitting import fit_model
-from bayesnet.method import Settings
 from bayesnet.result import LinkResult
 
 NEGATIVES = ("uniform", "degree-matched")
@@ -26,7 +26,7 @@ HITS = (1, 3, 10)
 VALIDATION_SHARE = 0.2  # of the held-out ties
 
 
-class LinkTask(NamedTuple):
+class RankingTask(NamedTuple):
     """A network to train on, and held-out ties by position. The first `validating` of them set thresholds."""
 
     whole: Network
@@ -36,10 +36,10 @@ class LinkTask(NamedTuple):
     validating: int
 
 
-def link_task(data: Any, *, train: float = 0.8, split: str = "random", seed: int = 0) -> LinkTask:
+def ranking_task(data: Any, *, train: float = 0.8, split: str = "random", seed: int = 0) -> RankingTask:
     """Keep the share `train` of the ties, at random or the earliest. The others look like non-ties."""
     check_count("seed", seed, least=0)
-    if not isinstance(train, float) or not 0 < train < 1:
+    if not isinstance(train, Real) or not 0 < float(train) < 1:
         raise InputError(f"train must be a share between 0 and 1, such as 0.8, not {train!r}.")
     net, random = as_network(data), np.random.default_rng(seed)
     if split == "random":
@@ -56,7 +56,7 @@ def link_task(data: Any, *, train: float = 0.8, split: str = "random", seed: int
     if not validating:
         raise InputError(f"Only {sources.size} ties would be held out, and 5 are needed. Lower train=.")
     negatives = non_ties.targets(sources, random), non_ties.targets(sources, random, among=targets)
-    return LinkTask(net, kept, sources, np.stack([targets, *negatives]), validating)
+    return RankingTask(net, kept, sources, np.stack([targets, *negatives]), validating)
 
 
 def evaluate_links(
@@ -72,14 +72,11 @@ def evaluate_links(
 
     `split="time"` trains on the earliest ties of a click log. See `score_rows` for the columns.
     """
-    if not isinstance(models, Mapping):
-        models = {repr(model): model for model in (models if isinstance(models, Sequence) else [models])}
+    models = named(models) if models else {}
     for model in models.values():
-        if not isinstance(model, Settings):
-            raise InputError(f"models must be models with their settings, such as [bn.AFP()], not {model!r}.")
         if isinstance(model, RatingMethod):
             raise InputError(f"{model!r} predicts ratings, not links. Use bn.compare on the ratings.")
-    task = link_task(data, train=train, split=split, seed=seed)
+    task = ranking_task(data, train=train, split=split, seed=seed)
     rows = {
         name: score_fit(task, fit_model(task.train, model, seed=seed, progress=progress))
         for name, model in models.items()
@@ -88,7 +85,7 @@ def evaluate_links(
     return pd.DataFrame(rows).T.rename_axis("model")
 
 
-def score_fit(task: LinkTask, fit: LinkResult) -> pd.Series:
+def score_fit(task: RankingTask, fit: LinkResult) -> pd.Series:
     """`score_rows` for a fit to `task.train`."""
     # Other results' `row_scores` only rank as their predictions do.
     return score_rows(
@@ -96,7 +93,7 @@ def score_fit(task: LinkTask, fit: LinkResult) -> pd.Series:
     )
 
 
-def score_rows(task: LinkTask, row_scores: RowScores) -> pd.Series:
+def score_rows(task: RankingTask, row_scores: RowScores) -> pd.Series:
     """The scores of anything that gives each pair a number of at least 0, a few sources at a time.
 
     A tie and its non-tie share their source, so pairs are compared by their share of the source's total,

@@ -5,21 +5,21 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from bayesnet.data import Network
 from bayesnet.data.splits import HeldOut, Split, pair_fold
 from bayesnet.diagnostics.loo import pointwise_loo, thinned
 from bayesnet.diagnostics.psis import LEAST_DRAWS
 from bayesnet.errors import InputError
-from bayesnet.evaluation.candidates import Lengths, log_predictive, named, outcome, unthinned
+from bayesnet.evaluation.candidates import fit_candidate, log_predictive, named, outcome, unthinned
 from bayesnet.evaluation.metrics import log_probabilities
 from bayesnet.evaluation.pooling import log_odds_weights, mixture_weights
 from bayesnet.evaluation.stacked import Stacked
-from bayesnet.method import Method
+from bayesnet.method import Lengths, Method
 from bayesnet.models.families import as_family
 from bayesnet.models.named import AME, LSM
 from bayesnet.posterior import Posterior
+from bayesnet.process import one_thread
 
 INNER_FOLDS, ENOUGH_TIES = 5, 3000
 POOLS = (None, "log_odds", "mixture")
@@ -59,7 +59,7 @@ class Stack(Lengths, Method):
         for model in models:
             if isinstance(model, Method) and not isinstance(model.accept(data), Network):
                 raise InputError(f"{model!r} does not predict links. Leave it out of the stack.")
-        fits = [self.fit(data, model, seed, progress) for model in models]
+        fits = [fit_candidate(data, model, self, seed, progress) for model in models]
         splits = _inner_folds(data, seed)
         pairs = HeldOut(*map(np.concatenate, zip(*(split.test for split in splits), strict=True)))
         scores = np.column_stack(
@@ -70,7 +70,7 @@ class Stack(Lengths, Method):
                 for model, fit in zip(models, fits, strict=True)
             ]
         )
-        with threadpool_limits(1):
+        with one_thread():
             if self.pool == "mixture" or outcome(fits[0]) != "binary":
                 weights, offset = mixture_weights(scores, pairs.weights), None
             else:
@@ -78,7 +78,7 @@ class Stack(Lengths, Method):
         return Stacked(self, seed, fits, weights, offset, np.average(scores, axis=0, weights=pairs.weights))
 
     def _refitted(self, model: Any, split: Split, seed: int, progress: bool) -> np.ndarray:
-        fit, test = self.fit(split.train, model, seed, progress), split.test
+        fit, test = fit_candidate(split.train, model, self, seed, progress), split.test
         if outcome(fit) != "binary":
             return log_predictive(fit, test)
         return log_probabilities(

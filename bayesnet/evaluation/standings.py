@@ -99,12 +99,17 @@ class Comparison:
         ]
 
     @property
+    def approximate(self) -> bool:
+        """Whether any fit was sampled approximately."""
+        return bool(self.scores["approximate"].any())
+
+    @property
     def notes(self) -> list[str]:
         """`failures`, then which fits did not converge or were approximate."""
         notes, scores = self.failures, self.scores
         if unsettled := (~scores["converged"]).sum():
             notes.append(f"{unsettled} fit(s) did not converge. Their scores pool all chains.")
-        if scores["approximate"].any():
+        if self.approximate:
             notes.append(
                 f"Sampled approximately: {', '.join(scores['model'][scores['approximate']].unique())}."
             )

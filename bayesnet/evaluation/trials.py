@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from bayesnet.data import Network
 from bayesnet.data.splits import Split, pair_fold, row_fold
 from bayesnet.errors import InputError
 from bayesnet.evaluation import metrics
-from bayesnet.evaluation.candidates import Lengths, log_predictive, outcome, tie_probability, unthinned
+from bayesnet.evaluation.candidates import fit_candidate, log_predictive, outcome, tie_probability, unthinned
 from bayesnet.evaluation.choice import WithChosenCommunities
 from bayesnet.evaluation.standings import WEIGHT_SCORES
+from bayesnet.method import Lengths
+from bayesnet.process import one_thread
 
 Scores = dict[str, Any]
 
@@ -39,7 +40,7 @@ class Design:
         """The trial's scores or, if it fails, why."""
         start = time.perf_counter()
         try:
-            with threadpool_limits(1):  # so that rounding is the same on every worker
+            with one_thread():  # so that rounding is the same on every worker
                 scores = self._pairs(trial) if isinstance(self.data, Network) else self._ratings(trial)
         except Exception as error:
             return failure(error)
@@ -54,7 +55,7 @@ class Design:
             raise InputError("The fold holds no observed pair. Use fewer folds.")
         if isinstance(model, WithChosenCommunities):
             model = model.choose(split.train, self.seed)
-        fit = self.lengths.fit(split.train, model, self.seed)
+        fit = fit_candidate(split.train, model, self.lengths, self.seed)
         scores = _pair_scores(fit, split)
         found = getattr(fit, "communities", None)
         if self.labels is not None and found is not None and _seeks_communities(model, found):
@@ -67,7 +68,7 @@ class Design:
         from bayesnet.evaluation.ratings import rating_scores
 
         held = row_fold(len(self.data), trial.fold, self.folds, self.seed, repeat=trial.repeat)
-        fit = self.lengths.fit(self.data.take(np.flatnonzero(~held)), trial.model, self.seed)
+        fit = fit_candidate(self.data.take(np.flatnonzero(~held)), trial.model, self.lengths, self.seed)
         return {name: float(score) for name, score in rating_scores(fit, self.data.table[held]).items()}
 
 

@@ -1,6 +1,5 @@
 """Running trials here, on local processes or on a Dask cluster. Each gives its results as they finish."""
 
-import os
 import signal
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
@@ -11,8 +10,9 @@ import psutil
 from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
 
-from bayesnet.crew import on_cluster
+from bayesnet.crew import ALLOTTED_CORES, on_cluster
 from bayesnet.evaluation.trials import Scores, failure
+from bayesnet.memory import installed_memory
 
 Work = Callable[[Any], Scores]
 Finished = Generator[tuple[int, Scores], None, None]
@@ -25,7 +25,8 @@ DIED = "The worker process died, perhaps for lack of memory. Try workers=1."
 
 def affordable_workers(bytes_a_fit: float) -> int:
     """One a core, as far as the free memory allows."""
-    return max(1, min(cpu_count(), int(psutil.virtual_memory().available / (BYTES_A_WORKER + bytes_a_fit))))
+    free = min(psutil.virtual_memory().available, installed_memory())
+    return max(1, min(cpu_count(), int(free / (BYTES_A_WORKER + bytes_a_fit))))
 
 
 def run_locally(work: Work, tasks: Sequence[Any], workers: int) -> Finished:
@@ -83,13 +84,11 @@ def run_on_dask(work: Work, tasks: Sequence[Any], client: Any) -> Finished:
 def _on_one_core(shared: tuple[Work, Sequence[Any]], at: int) -> Scores:
     """Dask counts a task as one thread."""
     work, tasks = shared
-    ours = CORES not in os.environ
-    os.environ.setdefault(CORES, "1")
+    before = ALLOTTED_CORES.set(1)
     try:
         return work(tasks[at])
     finally:
-        if ours:
-            os.environ.pop(CORES, None)
+        ALLOTTED_CORES.reset(before)
 
 
 def _leave_interrupts() -> None:

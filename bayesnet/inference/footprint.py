@@ -1,7 +1,6 @@
 """How much memory a run will take, known before it starts."""
 
-from joblib import cpu_count
-
+from bayesnet.crew import cores
 from bayesnet.data.limits import MAX_DENSE_NODES
 from bayesnet.errors import InputError
 from bayesnet.inference.approximate.run import most_draws
@@ -24,7 +23,7 @@ def footprint(target: Target, ties: Ties, plan: Plan) -> tuple[float, float]:
     model, size = target.model, target.size
     if plan.sampler == "approximate":
         a_chain = BYTES_A_LABEL * size * model.communities + BYTES_A_COORDINATE * target.dimension
-        work = BYTES_A_TIE * ties.known.nnz + BYTES_A_NODE * size + min(plan.chains, cpu_count()) * a_chain
+        work = BYTES_A_TIE * ties.known.nnz + BYTES_A_NODE * size + min(plan.chains, cores()) * a_chain
     else:
         a_pair = BYTES_A_PAIR if model.family.outcome == "binary" else BYTES_A_WEIGHTED_PAIR
         work = (a_pair + BYTES_AN_EFFECT * model.effects) * size**2

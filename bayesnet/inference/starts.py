@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, eye_array, issparse
 from scipy.sparse.linalg import svds
 from scipy.spatial.distance import cdist
+from scipy.special import xlogy
 
 from bayesnet.models.ties import Ties
 
@@ -80,6 +81,13 @@ class Partitions:
         """Some of these nodes that resemble each other."""
         members = np.flatnonzero(among)
         return members[_kmeans(self._view(random)[members], int(random.integers(2, 6)), random) == 0]
+
+
+def block_fit(ties: Ties, labels: np.ndarray) -> float:
+    """The profile log-likelihood of a degree-corrected block model (Karrer and Newman, 2011)."""
+    (sources, targets), count = ties.known.nonzero(), labels.max() + 1
+    blocks = np.bincount(labels[sources] * count + labels[targets], minlength=count**2).reshape(count, count)
+    return xlogy(blocks, blocks).sum() - sum(xlogy(ends, ends).sum() for ends in map(blocks.sum, (0, 1)))
 
 
 def normalised(adjacency: csr_array) -> csr_array:

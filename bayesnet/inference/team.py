@@ -6,11 +6,11 @@ from typing import Any
 
 import jax
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from bayesnet.crew import Crew, on_cluster
 from bayesnet.inference.plan import Plan
 from bayesnet.inference.snapshot import restore, snapshot
+from bayesnet.process import one_thread
 
 
 class Team:
@@ -48,6 +48,6 @@ class Team:
 def _step(make_chain: Callable, state: Any, work: Callable[[Any], Any]) -> tuple[Any, Any]:
     chain = make_chain(np.random.default_rng(0), lambda sweeps: None)
     restore(chain, state, chain.replicas)
-    with threadpool_limits(1, "blas"):
+    with one_thread():
         result = work(chain)
     return snapshot(chain), result

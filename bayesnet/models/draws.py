@@ -48,7 +48,7 @@ class Draws(NamedTuple):
     values: dict[str, np.ndarray]
     labels: np.ndarray
     log_likelihood: np.ndarray
-    index: np.ndarray | None = None  # the nodes' positions, if they are only a part of the network
+    places: np.ndarray | None = None  # the nodes' positions, if they are only a part of the network
 
     @property
     def size(self) -> int:
@@ -64,7 +64,7 @@ class Draws(NamedTuple):
             name: part[:, :, nodes] if self.sites[name].plate == "node" else part
             for name, part in self.values.items()
         }
-        return self._replace(values=values, labels=self.labels[..., nodes], index=self._index()[nodes])
+        return self._replace(values=values, labels=self.labels[..., nodes], places=self._index()[nodes])
 
     def thinned(self, most: int) -> "Draws":
         """About `most` evenly spaced draws over all chains, or all if there are fewer."""
@@ -168,14 +168,14 @@ class Draws(NamedTuple):
             if self.size > max(WHOLE_NODES, 4 * width):
                 nodes, ends = np.concatenate(ends), list(np.arange(2 * width).reshape(2, -1))
                 part = self.among(nodes)
-                given = given._replace(design=ties.design.among(nodes), index=part.index)
+                given = given._replace(design=ties.design.among(nodes), index=part.places)
             yield place, part, given, ends
 
     def _given(self, ties: Ties, *back: np.ndarray) -> Given:
         return Given(ties.units, ties.design, self._index(), back if self.model.family.dyadic else (0.0, 0.0))  # type: ignore[arg-type]
 
     def _index(self) -> np.ndarray:
-        return np.arange(self.size) if self.index is None else self.index
+        return np.arange(self.size) if self.places is None else self.places
 
     def _flat(self) -> tuple[dict[str, np.ndarray], np.ndarray]:
         return jax.tree.map(lambda part: part.reshape(-1, *part.shape[2:]), (self.values, self.labels))

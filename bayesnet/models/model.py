@@ -12,7 +12,7 @@ import numpyro.distributions as dist
 from jax import Array
 
 from bayesnet.data import Network, as_network
-from bayesnet.data.splits import MOST_LISTED_PAIRS
+from bayesnet.data.splits import MOST_LISTED_PAIRS, possible_keys
 from bayesnet.errors import InputError, check_count, check_positive
 from bayesnet.memory import check_memory
 from bayesnet.method import Settings
@@ -45,7 +45,7 @@ class BayesianModel:
         if not model.covariates:
             return model, ties
         if ties.possible_pairs <= MOST_LISTED_PAIRS:
-            pairs = np.nonzero(net.possible())
+            pairs = np.divmod(possible_keys(net, ordered=True), net.n_nodes)
         else:
             pairs = ties.sample_pairs(STANDARDISING_PAIRS)
         design = Design.of(covariate_columns(model.covariates, net), *pairs)

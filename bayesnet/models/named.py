@@ -45,6 +45,7 @@ class NamedModel(Settings, BayesianModel):
     priors: Priors = Priors()
 
     def __post_init__(self) -> None:
+        self.check_flags()
         family = as_family(self.family)
         object.__setattr__(self, "family", family)
         object.__setattr__(self, "covariates", as_covariates(self.covariates))

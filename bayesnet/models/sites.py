@@ -1,6 +1,6 @@
 """Reading a model's declaration: which sites it has, and what it gives for chosen values of them."""
 
-from functools import cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import jax
@@ -42,7 +42,7 @@ def evaluate(model: Model, values: Values, nodes: Nodes) -> Evaluation:
     return Evaluation(factors, family, {name: site["fn"] for name, site in _sample_sites(trace).items()})
 
 
-@cache
+@lru_cache(maxsize=128)
 def describe_sites(model: Model, size: int, directed: bool) -> dict[str, Site]:
     """Every site but the labels and their proportions, found without computing anything."""
     sites = {}

@@ -7,7 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from bayesnet.errors import InputError
-from bayesnet.plot.style import BLUE, INK, axes, keep_literal
+from bayesnet.plot.fits import finished
+from bayesnet.plot.style import BLUE, INK, axes
 
 TITLES = {"auc": "AUC", "nmi": "NMI", "rmse": "RMSE", "mae": "MAE"}
 NOT_SCORES = ("model", "repeat", "fold", "converged", "error")
@@ -44,4 +45,4 @@ def comparison(result: Any, metric: str | None = None, *, ax: Axes | None = None
     ax.set(ylim=(len(models) - 0.4, -0.6), xlabel=TITLES.get(metric, metric.replace("_", " ").capitalize()))
     ax.grid(axis="x", color="#EEEEEE")
     ax.set_axisbelow(True)
-    return keep_literal(ax)
+    return finished(ax, result)

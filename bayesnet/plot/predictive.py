@@ -45,7 +45,7 @@ def checks(check: Any, *, ax: Axes | None = None) -> Axes:
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     handles = [
-        Patch(color=BAND, label=f"Replicates from the {check.source}"),
+        Patch(color=BAND, label=f"Replicates from the {check.source}. {check.scope}".strip(". ")),
         Line2D([], [], color=INK, lw=0, label="Observed", **MARKS[False]),
         Line2D([], [], color=ALARM, lw=0, label="Flagged", **MARKS[True]),
     ]

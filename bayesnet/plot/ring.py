@@ -8,10 +8,10 @@ from matplotlib.collections import LineCollection
 from matplotlib.patches import Circle
 from scipy.optimize import isotonic_regression
 
-from bayesnet.plot.fits import has_own_spaces, posterior
+from bayesnet.plot.fits import finished, has_own_spaces, posterior
 from bayesnet.plot.graph import degrees, draw_ties
 from bayesnet.plot.latent import planar_positions
-from bayesnet.plot.style import FAINT, INK, SMALL, canvas, colour, keep_literal, scatter_groups, shown
+from bayesnet.plot.style import FAINT, INK, SMALL, canvas, colour, scatter_groups, shown
 
 ALL_NAMED, NAMED_IN_A_CROWD = 100, 48
 LETTER_WIDTH = 0.56  # of a typical letter, as a share of the font's size
@@ -38,7 +38,7 @@ def circle(fit: Any, *, ax: Axes | None = None) -> Axes:
     scatter_groups(ax, points * (1 - inset), labels)
     named = np.argsort(-degree, kind="stable")[: ALL_NAMED if net.n_nodes <= ALL_NAMED else NAMED_IN_A_CROWD]
     _name_around(ax, angles[named], [shown(node) for node in net.nodes[named]], labels[named])
-    return keep_literal(ax)
+    return finished(ax, fit)
 
 
 def _facing_apart(angles: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from bayesnet.plot.lettering import keep_literal, shown
+from bayesnet.process import SETTINGS
 
 __all__ = ["axes", "colour", "keep_literal", "marker", "scatter_groups", "shown"]
 
@@ -31,7 +32,7 @@ class TextFigure(Figure):
     """A figure whose text stays text in SVG and PDF files, with no change to the user's own settings."""
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
-        with mpl.rc_context({"svg.fonttype": "none", "pdf.fonttype": 42}):
+        with SETTINGS, mpl.rc_context({"svg.fonttype": "none", "pdf.fonttype": 42}):
             super().savefig(*arguments, **options)
 
 

@@ -1,7 +1,6 @@
 """The report's figures, as SVG within the page, so that names can be searched for and copied."""
 
 import io
-import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +10,7 @@ from markupsafe import Markup
 
 from bayesnet import plot
 from bayesnet.plot.style import off_screen
+from bayesnet.process import ignoring
 from bayesnet.report.blocks import has_communities, is_posterior
 from bayesnet.report.markup import parts
 
@@ -19,11 +19,11 @@ MOST_NODES_DRAWN = 3000
 
 def figure(draw: Callable[[Any], Any], subject: Any, caption: str) -> Markup:
     text = io.StringIO()
-    with off_screen(), warnings.catch_warnings(), mpl.rc_context():
+    # The reader's browser has fonts of its own.
+    with off_screen(), ignoring(message="Glyph .* missing"), mpl.rc_context():
         # One fit gives one page, whatever style the user has set.
         mpl.rcdefaults()
         mpl.rcParams["svg.hashsalt"] = caption
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the reader's browser has fonts of its own
         drawn = np.ravel(draw(subject))[0].figure
         drawn.savefig(
             text, format="svg", dpi=130, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))

@@ -73,7 +73,7 @@ def test_a_fit_gives_what_arviz_makes_of_its_observed_pairs():
 def test_arviz_compares_fits():
     good = gappy_fit()
     shuffled = good.draws._replace(labels=np.roll(good.draws.labels, 1, axis=-1))
-    results = {"shuffled": loo.pairwise_loo(shuffled, good.ties, good.network), "good": good.loo()}
+    results = {"shuffled": loo.pairwise_loo(shuffled, good.ties), "good": good.loo()}
     table = az.compare(results)
     assert list(table.index) == ["good", "shuffled"]
     assert table.loc["good", ELPD] == pytest.approx(results["good"][ELPD], rel=0.05)  # it may be rounded

@@ -5,7 +5,6 @@ import html
 import io
 import re
 import tempfile
-import warnings
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -17,14 +16,15 @@ from bayesnet.data.formats.files import File, parsing
 from bayesnet.data.graphs import igraph_records, named_by, networkx_records, with_modes
 from bayesnet.data.records import Records, choose_network
 from bayesnet.data.values import whole_if_possible
+from bayesnet.process import ignoring
 
 
 def read_gml(file: File, choices: Choices) -> Records:
     import igraph  # NetworkX refuses repeated edges and text outside ASCII
 
     choose_network([""], choices.network)
-    with tempfile.TemporaryDirectory() as folder, parsing("GML"), warnings.catch_warnings():
-        warnings.simplefilter("ignore", RuntimeWarning)  # about drawing attributes and entities
+    # igraph warns of drawing attributes and entities.
+    with tempfile.TemporaryDirectory() as folder, parsing("GML"), ignoring(category=RuntimeWarning):
         path = Path(folder, "network.gml")
         # igraph decodes a few entities only, so all are shielded from it and decoded below.
         path.write_text(file.text.replace("&", "&amp;"), encoding="utf-8")
@@ -47,8 +47,7 @@ def read_gml(file: File, choices: Choices) -> Records:
 def read_graphml(file: File, choices: Choices) -> Records:
     from networkx.readwrite.graphml import GraphMLReader
 
-    with parsing("GraphML"), warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)  # about ports and untyped keys
+    with parsing("GraphML"), ignoring(module="networkx"):  # about ports and untyped keys
         data = _uniform_xml(file, GraphMLReader.NS_GRAPHML, "edgedefault", "directed")
         graphs = list(GraphMLReader(force_multigraph=True)(string=data))
     names = [str(graph.graph.get("name", f"graph {at}")) for at, graph in enumerate(graphs, 1)]

@@ -3,7 +3,6 @@
 import datetime
 import io
 import re
-import warnings
 import zipfile
 from typing import Any
 
@@ -11,13 +10,13 @@ from bayesnet.data.formats.files import File, parsing
 from bayesnet.data.formats.rows import Sheet, filled_rows
 from bayesnet.data.ids import composed
 from bayesnet.data.limits import MAX_BYTES, check_size
+from bayesnet.process import ignoring
 
 
 def workbook_sheets(file: File) -> dict[str, Sheet]:
     import openpyxl
 
-    with parsing("xlsx"), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions
+    with parsing("xlsx"), ignoring(module="openpyxl"):  # about styles and extensions
         with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
             check_size(sum(member.file_size for member in archive.infolist()), MAX_BYTES, "bytes")
         sheets = {}

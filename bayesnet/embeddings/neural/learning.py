@@ -70,7 +70,7 @@ def learn(net: Network, recipe: Recipe, seed: int, progress: bool) -> Learned:
 
     rounds = -(-recipe.steps // STEPS_A_ROUND)
     rounds = rounds if validation.usable else min(rounds, ROUNDS_UNVALIDATED)
-    parameters, best_round, _, history = train(
+    parameters, best_round, history = train(
         loss,
         (encoder, head),
         initial_parameters(recipe, graph.size, len(relations), random),

@@ -3,14 +3,13 @@
 from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
 from bayesnet.data import Network
 from bayesnet.data.ids import listing
 from bayesnet.embeddings.neural.recipe import DECODERS, Encoder, Recipe
 from bayesnet.errors import InputError, check_count, check_positive
 from bayesnet.memory import check_memory
 from bayesnet.method import Method
+from bayesnet.process import one_thread
 from bayesnet.result import Result
 
 ATTENTION = Encoder("weighted attention")
@@ -93,7 +92,7 @@ class NeuralMethod(Method):
         from bayesnet.embeddings.neural.learning import learn
         from bayesnet.embeddings.neural.result import NeuralResult
 
-        with threadpool_limits(1):  # the products are small, and sums keep one order
+        with one_thread():  # the products are small, and sums keep one order
             return NeuralResult(data, self, seed, learn(data, recipe, seed, progress))
 
     def _usual(self) -> Recipe:
@@ -121,8 +120,7 @@ class AFP(Encoded):
     published: bool = False
 
     def _usual(self) -> Recipe:
-        if not isinstance(self.published, bool):
-            raise InputError(f"published must be True or False, not {self.published!r}.")
+        self.check_flags()
         return PUBLISHED if self.published else self._with(ATTENTION, "pairs")
 
 

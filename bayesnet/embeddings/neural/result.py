@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 from scipy.special import expit
-from threadpoolctl import threadpool_limits
 
 from bayesnet.data import Network
 from bayesnet.embeddings.neural.flows import row_chunks, shares_of_new_ties
@@ -14,6 +13,7 @@ from bayesnet.embeddings.neural.graph import Graph
 from bayesnet.embeddings.neural.learning import Learned, final_scorer
 from bayesnet.embeddings.neural.scoring import Scorer
 from bayesnet.links import locate_possible
+from bayesnet.process import one_thread
 from bayesnet.result import LinkResult
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ class NeuralResult(LinkResult):
         return self._probability(self._scorer.of_pairs(sources, targets))
 
     def row_scores(self, rows: np.ndarray) -> np.ndarray:
-        with threadpool_limits(1):
+        with one_thread():
             return self._probability(self._scorer.of_rows(rows))
 
     def summary(self) -> str:

@@ -1,11 +1,10 @@
 """The rating predictors. JAX is imported only when one is trained."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, fields
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from bayesnet.data.metapaths import derive_metapaths, metapath_steps
 from bayesnet.data.ratings import Ratings, as_ratings
@@ -14,6 +13,7 @@ from bayesnet.embeddings.rating.result import RatingResult
 from bayesnet.errors import InputError, check_count
 from bayesnet.memory import check_memory
 from bayesnet.method import Method
+from bayesnet.process import one_thread
 
 MAX_DIMENSIONS = 500
 MAX_FACTORS = 100  # a sweep's time and memory grow with their square
@@ -23,12 +23,8 @@ class RatingMethod(Method):
     """A model of `Ratings`."""
 
     def __post_init__(self) -> None:
-        for field in fields(self):  # type: ignore[arg-type]
-            value = getattr(self, field.name)
-            if field.type is bool and not isinstance(value, bool | np.bool_):
-                raise InputError(f"{field.name} must be True or False, not {value!r}.")
-            if field.name == "dimensions":
-                _check_width("dimensions", value, 1, MAX_DIMENSIONS)
+        self.check_flags()
+        _check_width("dimensions", getattr(self, "dimensions", 1), 1, MAX_DIMENSIONS)
 
     def accept(self, data: Any) -> Ratings:
         return as_ratings(data)
@@ -39,7 +35,7 @@ class RatingMethod(Method):
         width, nodes = 20 + getattr(self, "dimensions", 0), len(data.users) + len(data.items)
         numbers = width * (len(data) + 10 * nodes) + getattr(self, "rank", 0) ** 2 * nodes
         check_memory(12 * numbers, repr(self), "Use fewer dimensions, factors or ratings.")
-        with threadpool_limits(1):  # sums come out the same on any number of cores
+        with one_thread():  # sums come out the same on any number of cores
             return RatingResult(self, seed, data, self.learn(data, np.random.default_rng(seed), progress))
 
     def learn(self, ratings: Ratings, random: np.random.Generator, progress: bool) -> Predictor:

@@ -18,6 +18,8 @@ from bayesnet.result import Result
 if TYPE_CHECKING:
     import xarray as xr
 
+MOST_RANKED_PAIRS = 10**8
+
 
 @dataclass(eq=False, repr=False)
 class RatingResult(Result):
@@ -51,8 +53,9 @@ class RatingResult(Result):
         """One row a pair, whose columns add up to its prediction. `scale` is what fitting the scale adds."""
         return pd.DataFrame(self.forecast(*self.ratings.locate(pairs)).parts)
 
-    def count_pairs(self) -> int:
-        return len(self.ratings.users) * len(self.ratings.items)
+    @property
+    def ranks_all_pairs(self) -> bool:
+        return len(self.ratings.users) * len(self.ratings.items) <= MOST_RANKED_PAIRS
 
     def top_links(self, n: int = 10, source: Any = None) -> pd.DataFrame:
         """`user, item, rating`: the `n` best unrated items for a user, or for each of a list of users.

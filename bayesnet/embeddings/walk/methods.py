@@ -62,9 +62,7 @@ class WalkMethod(Method):
             check_count(name, getattr(self, name), least=2 if name == "length" else 1)
             if getattr(self, name) > most:
                 raise InputError(f"{name} can be at most {most:,}, not {getattr(self, name):,}.")
-        for name in ("weighted", "follow_direction", "published"):
-            if getattr(self, name, False) not in (True, False):
-                raise InputError(f"{name} must be True or False, not {getattr(self, name)!r}.")
+        self.check_flags()
 
     def train(self, data: Network, seed: int, progress: bool) -> "WalkResult":
         from bayesnet.embeddings.walk.fitting import fit_walk_method

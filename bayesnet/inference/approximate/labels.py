@@ -25,7 +25,7 @@ def move_labels(key: Array, state: State, target: Target, strata: Strata) -> Sta
     (moving, start), own_noises = draw(own_key, [(size,), (size,)], shapes)
     sample = Sample(sample_key, target, strata, target.evaluate(parts, nodes)[0].factors)
     levels = community_levels(target, parts, state.labels)
-    log_shares = jnp.log(target.model.concentration + nodes.membership.sum(1))
+    pulls = target.model.concentration + nodes.membership.sum(1)
     tries = max(2, min(count, 1 + OTHERS) if coupled else count)
     # The trials are a run of labels that holds the current one at a random place, so any could have made it.
     own_turn = (start * tries).astype(int).clip(max=tries - 1)
@@ -38,7 +38,8 @@ def move_labels(key: Array, state: State, target: Target, strata: Strata) -> Sta
             scattered = target.charts[name].scatter(part, noise, own_noise) + offset
             trial[name] = jnp.where(turn == own_turn, part, scattered)
         evaluation, log_priors = target.evaluate(parts | trial, target.nodes(labels))
-        score = gumbel(luck) + log_shares[labels] + sum(log_priors[name] for name in target.node_sites)
+        score = gumbel(luck) + jnp.log(pulls[labels] - (labels == state.labels))
+        score += sum(log_priors[name] for name in target.node_sites)
         if coupled:
             score += sample.log_likelihoods(evaluation.factors, evaluation.family)
         better = (score > best[0]) & (moving < (MOVERS if coupled else 1))

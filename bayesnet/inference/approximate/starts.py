@@ -1,10 +1,9 @@
 """Where a chain starts. There is no search for modes, so the start has to be good, and each chain has its own."""
 
 import numpy as np
-from scipy.special import xlogy
 
 from bayesnet.data.louvain import louvain_levels
-from bayesnet.inference.starts import Partitions
+from bayesnet.inference.starts import Partitions, block_fit
 from bayesnet.inference.target import State, Target
 from bayesnet.models.ties import Ties
 
@@ -27,7 +26,7 @@ def first_state(target: Target, ties: Ties, partitions: Partitions, random: np.r
     # Communities past the largest few are dealt out whole.
     merged = np.where(coarsest < count, coarsest, random.integers(count, size=coarsest.max() + 1)[coarsest])
     guesses = [merged, *(partitions.guess(random) for _ in range(GUESSES if count > 1 else 0))]
-    labels = max(guesses, key=lambda labels: _block_fit(ties, labels, count))
+    labels = max(guesses, key=lambda labels: block_fit(ties, labels))
     return State(coordinates, labels, np.zeros(()))  # type: ignore[arg-type]
 
 
@@ -37,10 +36,3 @@ def _nested_noise(shape: tuple[int, ...], levels: np.ndarray, seed: int) -> np.n
         random.standard_normal((*shape[:-1], labels.max() + 1))[..., labels] for labels in levels[::-1]
     )
     return np.ravel(sum(max(0.5**depth, 0.3) * offset for depth, offset in enumerate(offsets)))
-
-
-def _block_fit(ties: Ties, labels: np.ndarray, count: int) -> float:
-    """The profile log-likelihood of a degree-corrected block model (Karrer and Newman, 2011)."""
-    sources, targets = ties.known.nonzero()
-    blocks = np.bincount(labels[sources] * count + labels[targets], minlength=count**2).reshape(count, count)
-    return xlogy(blocks, blocks).sum() - sum(xlogy(ends, ends).sum() for ends in map(blocks.sum, (0, 1)))
