@@ -11,7 +11,7 @@ from bayesnet.crew import Crew
 from bayesnet.data import Network
 from bayesnet.inference.glance import Glance, glance
 from bayesnet.inference.likelihood import Data
-from bayesnet.inference.patterns import plain_blocks, sparse_count, visible_patterns
+from bayesnet.inference.patterns import sparse_count, visible_patterns
 from bayesnet.inference.plan import Plan, search_allowance
 from bayesnet.inference.replicas import Engine
 from bayesnet.inference.samplers import SAMPLERS
@@ -72,9 +72,8 @@ class Auto(Settings):
 
     def _kind_and_count(self, ties: Ties, look: Look) -> tuple[Any, int]:
         count = most = self.communities or _most(ties)
-        if not self.communities and most > 1 and (plain := plain_blocks(ties, most)):
-            return LPCM, plain
-        if self.communities or most == 1:
+        # Where Louvain's count reaches the spectral bound, the communities are all that there is to see.
+        if self.communities or most == 1 or sparse_count(ties, most + 1) == most:
             blocks, space = look([(self._model(kind, count), count) for kind in (NESBM, LPCM)])
         else:
             count, blocks = self._best_count(ties.size, most, look)

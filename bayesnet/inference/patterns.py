@@ -1,18 +1,14 @@
 """How many communities a network's spectrum can tell apart."""
 
-from functools import partial
-
 import numpy as np
 from scipy.sparse import csr_array
 
 from bayesnet.data.louvain import louvain_levels
-from bayesnet.inference.starts import Partitions, block_fit, leading_svd, normalised
+from bayesnet.inference.starts import leading_svd, normalised
 from bayesnet.models.ties import Ties
 
-GUESSES = 40
 SIZEABLE = 0.02  # of all ties
-MARGIN = 1.03  # over the edge of the noise, which is known only roughly
-RARE_TIES_MARGIN = 1.1  # the few ties between blocks blur it more
+MARGIN = 1.03  # over the edge of the noise, which one shuffle shows only roughly
 
 
 def visible_patterns(ties: Ties, most: int) -> int:
@@ -20,32 +16,15 @@ def visible_patterns(ties: Ties, most: int) -> int:
 
     These are the singular values of the standardised residuals that lie past the edge of a random matrix's.
     """
-    values = _over_the_edge(ties, np.zeros(ties.size, int), most)
-    return int(min(most - 1, (values > 1).sum()))
-
-
-def plain_blocks(ties: Ties, most: int) -> int | None:
-    """The fewest degree-corrected blocks, of `most` or one less, that leave no pattern, if any do."""
-    for count in range(max(2, most - 1), most + 1):
-        partitions, random = Partitions(ties, count), np.random.default_rng(0)
-        labels = max((partitions.guess(random) for _ in range(GUESSES)), key=partial(block_fit, ties))
-        if _over_the_edge(ties, labels, 1)[0] < RARE_TIES_MARGIN:
-            return count
-    return None
-
-
-def _over_the_edge(ties: Ties, labels: np.ndarray, count: int) -> np.ndarray:
-    """The leading singular values of what these blocks and the degrees leave, as multiples of the noise's."""
     outcome, observed = ties.strength.astype(np.float32).toarray(), ties.observed
     sent, received = (outcome.sum(axis) / observed.sum(axis).clip(1) for axis in (1, 0))
-    expected, member = np.outer(sent, received), np.eye(labels.max() + 1)[labels]
-    rates = member.T @ outcome @ member / np.maximum(member.T @ (observed * expected) @ member, 1e-9)
-    expected = (expected * rates[np.ix_(labels, labels)]).clip(1e-6, 0.95).astype(np.float32)
+    expected = np.outer(sent, received) * (observed.sum() / max(outcome.sum(), 1e-9))
+    expected = expected.clip(1e-6, 0.95).astype(np.float32)
     residual = observed * (outcome - expected) / np.sqrt(expected * (1 - expected))
     edge = sum(np.linalg.norm(residual, axis=axis).mean() for axis in (0, 1))
     # Ties that run both ways between two modes show each pattern twice.
     times = 2 if ties.modes is not None and not ties.directed else 1
-    return leading_svd(residual, times * count)[1][times - 1 :: times] / max(edge, 1e-9)
+    return int(min(most - 1, (leading_svd(residual, times * most)[1] > edge).sum() // times))
 
 
 def sparse_count(ties: Ties, most: int) -> int:

@@ -113,7 +113,7 @@ class Search:
         return replicas.take(np.r_[elders, parents]).with_labels(np.stack([*labels[elders], *children]))
 
     def _fresh(self) -> tuple[Replicas, np.ndarray]:
-        labels = np.stack([self._partitions.guess(self._engine.random) for _ in range(self._population)])
+        labels = self._partitions.guesses(self._engine.random, self._population)
         return self._round(self._engine.start(labels), np.ones(self._population, bool))
 
     def _round(self, replicas: Replicas, young: np.ndarray) -> tuple[Replicas, np.ndarray]:

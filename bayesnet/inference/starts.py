@@ -1,5 +1,6 @@
 """Partitions to start from, and jolts to partitions that have settled. Neither is part of any Markov chain."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -8,14 +9,16 @@ from scipy.sparse.linalg import svds
 from scipy.spatial.distance import cdist
 from scipy.special import xlogy
 
+from bayesnet.data.louvain import louvain_levels
 from bayesnet.models.ties import Ties
 
 DENSE_SVD_NODES, ITERATED_SVD_NODES = 300, 30_000
 KMEANS_ROUNDS = 8
+MODULAR_SHARE = 0.25
 
 
 class Partitions:
-    """Random guesses at a network's communities, informed by its leading singular vectors."""
+    """Random guesses at a network's communities, informed by its leading singular vectors and by Louvain."""
 
     def __init__(self, ties: Ties, communities: int) -> None:
         self.communities = communities
@@ -35,8 +38,25 @@ class Partitions:
             view / (np.linalg.norm(view, axis=1, keepdims=True) + 1e-12) for view in views
         ] + views[:1]
 
-    def guess(self, random: np.random.Generator) -> np.ndarray:
+    def guesses(self, random: np.random.Generator, count: int) -> np.ndarray:
+        """Some are Louvain's, since singular vectors can show the geometry within communities before them."""
+        modular = math.ceil(MODULAR_SHARE * count) if self.communities > 1 else 0
+        found = [self.modular(louvain_levels(self._partners, random)[-1], random) for _ in range(modular)]
+        return np.stack([*found, *(self.spectral(random) for _ in range(count - modular))])
+
+    def spectral(self, random: np.random.Generator) -> np.ndarray:
         return _kmeans(self._view(random), self.communities, random)
+
+    def modular(self, groups: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        """Groups that are numbered by size, merged or split into as many as are wanted."""
+        count, member = self.communities, csr_array((np.ones(groups.size), (groups, np.arange(groups.size))))
+        links = (member @ self._partners @ member[:count].T).toarray()
+        homes = (links / links.sum(0).clip(1e-9) + 1e-9 * random.random(links.shape)).argmax(1)
+        labels = np.where(groups < count, groups, homes[groups])
+        for new in range(len(links), count):
+            members = np.flatnonzero(labels == random.choice(labels))
+            labels[members[_kmeans(self._view(random)[members], 2, random) == 1]] = new
+        return labels
 
     def jolt(self, random: np.random.Generator, labels: np.ndarray, other: np.ndarray) -> np.ndarray:
         """`labels` after one change that moves of single nodes would rarely make. `other` is another good partition."""
@@ -64,7 +84,7 @@ class Partitions:
                 hubs = random.choice(labels.size, random.integers(1, 3), p=self._popularity)
                 labels[hubs] = (labels[hubs] + random.integers(1, count, hubs.size)) % count
             case "transplant":
-                donor = other if random.random() < 0.5 else self.guess(random)
+                donor = other if random.random() < 0.5 else self.spectral(random)
                 group = donor == random.choice(donor)
                 labels[group] = np.bincount(labels[group]).argmax() if random.random() < 0.5 else first
             case "shift":

@@ -20,7 +20,7 @@ def test_guesses_and_jolts_are_partitions_and_leave_their_input_alone():
         [planted(), bn.Network.from_edges([(0, 1)], nodes=range(6), directed=True)], [1, 2, 6]
     ):
         partitions = Partitions(Ties.of(net), communities)
-        labels = partitions.guess(random)
+        labels = partitions.spectral(random)
         for _ in range(100):
             before, jolted = labels.copy(), partitions.jolt(random, labels, labels)
             assert (labels == before).all()

@@ -22,10 +22,8 @@ def first_state(target: Target, ties: Ties, partitions: Partitions, random: np.r
         for name in term.symmetry.sites if term.symmetry else ():
             if name in target.node_sites:
                 coordinates[target.spans[name]] += _nested_noise(target.charts[name].shape, levels, layout)
-    count, coarsest = target.model.communities, levels[-1]
-    # Communities past the largest few are dealt out whole.
-    merged = np.where(coarsest < count, coarsest, random.integers(count, size=coarsest.max() + 1)[coarsest])
-    guesses = [merged, *(partitions.guess(random) for _ in range(GUESSES if count > 1 else 0))]
+    spectral = [partitions.spectral(random) for _ in range(GUESSES if target.model.communities > 1 else 0)]
+    guesses = [partitions.modular(levels[-1], random), *spectral]
     labels = max(guesses, key=lambda labels: block_fit(ties, labels))
     return State(coordinates, labels, np.zeros(()))  # type: ignore[arg-type]
 
