@@ -26,7 +26,7 @@ def made_up(net, model, labels=None, noise=0.1, **centres):
     labels = np.arange(net.n_nodes) % expanded.communities if labels is None else labels
     labels = np.broadcast_to(labels, (*SHAPE, net.n_nodes)).astype(np.int32)
     draws = Draws(expanded, net.directed, values, labels, np.float32(random.normal(size=SHAPE)))
-    effort = Effort(**dict.fromkeys(Effort._fields, 1))
+    effort = Effort(**dict.fromkeys(Effort._fields, 1) | {"sampler": "exact"})
     return bn.Posterior(
         net, model, Verdict([Check("R-hat of the log-likelihood", 1.004, 1.01, True)], draws), effort, 7
     )

@@ -10,7 +10,7 @@ import pytest
 
 import bayesnet as bn
 from bayesnet.checkpoint import Checkpoint
-from bayesnet.inference import run
+from bayesnet.inference import exact_run, run
 from bayesnet.inference.finds import Finds
 from bayesnet.inference.kept import Kept
 from bayesnet.inference.search import Search
@@ -31,10 +31,10 @@ def test_a_run_that_crashes_after_every_step_gives_the_draws_of_an_unbroken_one(
     # A search, a ladder, a lengthening and a second search, at a small scale.
     monkeypatch.setattr(Search, "scout", lambda search, scout=Search.scout: scout(search) or True)
     monkeypatch.setattr(Finds, "contested", True)
-    monkeypatch.setattr(run.Run, "_ladder_size", lambda _: 3)
-    monkeypatch.setattr(run.Run, "_stay_apart", lambda self: self.kept.iterations == 20)
-    monkeypatch.setattr(run, "FIRST_ITERATIONS", 20)
-    monkeypatch.setattr(run, "sweep_cap", lambda _: 1000)
+    monkeypatch.setattr(exact_run.ExactRun, "_ladder_size", lambda _: 3)
+    monkeypatch.setattr(exact_run.ExactRun, "_stay_apart", lambda self: self.kept.iterations == 20)
+    monkeypatch.setattr(exact_run, "FIRST_ITERATIONS", 20)
+    monkeypatch.setattr(exact_run, "sweep_cap", lambda _: 1000)
     monkeypatch.setattr(run, "GROWTH", 20)
     settings = {"warmup": 30, "draws": None}
     unbroken = short_fit(planted(), **settings)

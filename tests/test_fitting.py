@@ -28,12 +28,17 @@ from tests.fits import MODEL, NAMES, SIZE, TRUTH, default_fit, planted, short_fi
         (np.ones((3, 4)), MODEL, {}, "square"),
         (nx.path_graph(4), bn.NESBM, {}, "such as"),
         (nx.path_graph(4), bn.NESBM(2, reciprocity=True), {}, "undirected"),
-        (nx.path_graph(4), MODEL, {"sampler": "nuts"}, "auto, published"),
+        (nx.path_graph(4), MODEL, {"sampler": "nuts"}, "approximate, published"),
         (nx.path_graph(4), bn.SBM(2), {"sampler": "published"}, "NESBM without options"),
         (nx.path_graph(4), MODEL, {"draws": 0}, "draws"),
         (nx.path_graph(4), MODEL, {"chains": 2.5}, "chains"),
         (nx.path_graph(4), MODEL, {"draws": 10**13}, "memory"),
-        (bn.Network.from_edges([(0, 1)], nodes=range(2_000_000), directed=True), MODEL, {}, "memory"),
+        (
+            bn.Network.from_edges([(0, 1)], nodes=range(2_000_000), directed=True),
+            MODEL,
+            {"sampler": "exact"},
+            "memory",
+        ),
     ],
 )
 def test_bad_input_is_refused_before_sampling(monkeypatch, data, model, settings, message):

@@ -77,7 +77,7 @@ def test_first_guesses_join_the_groups_of_both_modes():
     random, rows, columns = np.random.default_rng(0), np.arange(60) % 4, np.arange(40) % 4
     ties = 1 * (random.random((60, 40)) < np.where(rows[:, None] == columns, 0.6, 0.06))
     partitions = Partitions(bn.SBM(4).bind(bn.Network.from_adjacency(ties, two_mode=True))[1], 4)
-    scores = [adjusted_rand_score(np.r_[rows, columns], partitions.guess(random)) for _ in range(30)]
+    scores = [adjusted_rand_score(np.r_[rows, columns], partitions.spectral(random)) for _ in range(30)]
     assert np.median(scores) > 0.6
 
 

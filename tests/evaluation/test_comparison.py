@@ -119,7 +119,7 @@ def test_weights_are_ranked_by_their_own_log_score_only_among_their_like():
     ("models", "settings", "message"),
     [
         ([], {}, "no models"),
-        (Rates(), {}, "must be a list"),
+        ("sbm", {}, "must be a list"),
         ([bn.SBM], {}, "with its settings"),
         (["sbm"], {}, "with its settings"),
         ([Rates()], {"folds": 1}, "folds"),

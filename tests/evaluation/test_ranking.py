@@ -80,7 +80,7 @@ def test_heuristics_are_always_rows(split):
         ({"split": "last"}, "Choose from"),
         ({"train": 80}, "between 0 and 1"),
         ({"train": 0.99}, "Lower train"),
-        ({"models": [bn.AFP]}, "with their settings"),
+        ({"models": [bn.AFP]}, "with its settings"),
     ],
 )
 def test_mistakes_are_named(settings, message):
