@@ -11,7 +11,7 @@ from bayesnet.crew import Crew
 from bayesnet.data import Network
 from bayesnet.inference.glance import Glance, glance
 from bayesnet.inference.likelihood import Data
-from bayesnet.inference.patterns import sparse_count, visible_patterns
+from bayesnet.inference.patterns import count_communities
 from bayesnet.inference.plan import Plan, search_allowance
 from bayesnet.inference.replicas import Engine
 from bayesnet.inference.samplers import SAMPLERS
@@ -24,9 +24,8 @@ from bayesnet.models.named import LPCM, NESBM, NamedModel
 from bayesnet.models.ties import Ties
 from bayesnet.sampling import prepare
 
-COUNTS = ((1, 2, 3, 4), (5, 6), (7, 8), (9, 10), (11, 12), (14, 16), (20, 24))  # tried a group at a time
 ROOMS = (6, 12, 24)  # a sweep compiled for one of these serves every smaller count
-NODES_A_COMMUNITY = 3  # at the least, on average
+FEWER = 2  # Louvain can split a community along its geometry, so NE-SBM also tries so many less
 # The score flatters NE-SBM, whose labels it charges too little for, and LPCM's chains agree far sooner.
 LEAD_A_NODE = 1.0
 DIMENSIONS = {NESBM: 2, LPCM: 5}
@@ -59,53 +58,31 @@ class Auto(Settings):
         with Crew(progress) as crew:
             crew.announce("Choosing a model")
             _, ties = prepare(net, self._model(NESBM, self.communities or 1), plan)
-            if plan.sampler == "approximate":
-                kind, count = LPCM, self.communities or sparse_count(ties, ROOMS[-1])
-            else:
-                kind, count = self._kind_and_count(
-                    ties, partial(_glances, net, ties, Data.of(ties), plan, crew)
-                )
+            kind, count = LPCM, self.communities or count_communities(ties, ROOMS[-1])
+            if plan.sampler != "approximate":
+                look = partial(_glances, net, ties, Data.of(ties), plan, crew)
+                kind, count = self._kind_and_count(ties.size, count, look)
         # Ties that run only from one mode to the other cannot be returned.
         reciprocity = not net.mirrored and net.modes is None and as_family(self.family).outcome == "binary"
         model = self._model(kind, count, reciprocity)
         return replace(model, dimensions=LARGE_DIMENSIONS) if kind is LPCM and net.n_nodes > LARGE else model  # type: ignore[call-arg]
 
-    def _kind_and_count(self, ties: Ties, look: Look) -> tuple[Any, int]:
-        count = most = self.communities or _most(ties)
-        # Where Louvain's count reaches the spectral bound, the communities are all that there is to see.
-        if self.communities or most == 1 or sparse_count(ties, most + 1) == most:
-            blocks, space = look([(self._model(kind, count), count) for kind in (NESBM, LPCM)])
-        else:
-            count, blocks = self._best_count(ties.size, most, look)
-            [space] = look([(self._model(LPCM, count), count)])
-        to_beat = blocks.score - LEAD_A_NODE * ties.size
-        if space.score >= to_beat:
+    def _kind_and_count(self, size: int, count: int, look: Look) -> tuple[Any, int]:
+        counts = [count] if self.communities else list(range(max(1, count - FEWER), count + 1))
+        room = self.communities or min(next(room for room in ROOMS if room >= count), size)
+        blocks = self._model(NESBM, room)
+        space, *glances = look([(self._model(LPCM, count), count), *((blocks, one) for one in counts)])
+        if max(one.score for one in glances) - LEAD_A_NODE * size <= space.score:
             return LPCM, count
-        # NE-SBM can fold two plain blocks into one community's space, and so beat an LPCM with too few.
-        if count < most and look([(self._model(LPCM, most), most)])[0].score >= blocks.score:
-            return LPCM, most
-        return NESBM, self.communities or blocks.occupied
-
-    def _best_count(self, size: int, most: int, look: Look) -> tuple[int, Glance]:
-        """The number of communities that NE-SBM supports."""
-        seen: dict[int, Glance] = {}
-        for counts in COUNTS:
-            wanted = sorted({min(count, most) for count in counts} - seen.keys())
-            model = self._model(NESBM, min(next(room for room in ROOMS if room >= counts[-1]), size))
-            seen |= zip(wanted, look([(model, count) for count in wanted]), strict=True)
-            # A spare community can gain about sqrt(N) nats by chance.
-            best = max(seen, key=lambda count: seen[count].score - np.sqrt(size) * count)
-            if counts[0] > 1 and best < counts[0]:
-                break
-        return best, seen[best]
+        # A spare community can gain about sqrt(N) nats by chance.
+        best = max(
+            zip(glances, counts, strict=True), key=lambda both: both[0].score - np.sqrt(size) * both[1]
+        )[0]
+        return NESBM, self.communities or best.occupied
 
     def _model(self, kind: Any, communities: int, reciprocity: bool = False) -> NamedModel:
         options = {"reciprocity": reciprocity, "family": self.family, "covariates": self.covariates}
         return kind(communities, DIMENSIONS[kind], degree_corrected=True, learn_scales=True, **options)
-
-
-def _most(ties: Ties) -> int:
-    return min(max(2, ties.size // NODES_A_COMMUNITY), 1 + visible_patterns(ties, ROOMS[-1]))
 
 
 def _glances(

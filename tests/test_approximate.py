@@ -11,7 +11,7 @@ import bayesnet as bn
 from bayesnet.data.louvain import seeded_igraph
 from bayesnet.diagnostics.approximate_verdict import judge_approximate
 from bayesnet.evaluation.metrics import nmi
-from bayesnet.inference.patterns import sparse_count
+from bayesnet.inference.patterns import count_communities
 from bayesnet.inference.samplers import choose_sampler
 from bayesnet.links import likeliest_unknown
 from bayesnet.models.ties import Ties
@@ -138,7 +138,7 @@ def test_results_form_nothing_of_all_pairs(tmp_path):
 @pytest.mark.parametrize("directed", [True, False])
 @pytest.mark.parametrize("sizes", [(2500,), (1500, 1000), (600,) * 4])
 def test_communities_are_counted_without_a_dense_matrix(sizes, directed):
-    assert sparse_count(Ties.of(blocks(sizes, directed)), 24) == len(sizes)
+    assert count_communities(Ties.of(blocks(sizes, directed)), 24) == len(sizes)
 
 
 def test_a_job_that_cannot_fit_is_refused_with_what_would():

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import bayesnet as bn
-from bayesnet.inference.patterns import visible_patterns
+from bayesnet.inference.patterns import count_communities
 from bayesnet.inference.plan import Plan
 from bayesnet.models.ties import Ties
 from tests.fits import planted, short_fit
@@ -18,7 +18,7 @@ def blocks(communities, seed, directed, size=30):
 @pytest.mark.parametrize("directed", [True, False])
 @pytest.mark.parametrize("communities", [1, 2, 3, 5])
 def test_planted_blocks_stand_out_of_the_noise_and_nothing_else_does(communities, directed):
-    found = [1 + visible_patterns(Ties.of(blocks(communities, seed, directed)), 24) for seed in range(20)]
+    found = [count_communities(Ties.of(blocks(communities, seed, directed)), 24) for seed in range(20)]
     assert min(found) == communities
     assert found.count(communities) >= 16
 

@@ -64,12 +64,12 @@ def _turn(values: Flat, labels: np.ndarray, symmetry: Symmetry) -> None:
         middle = values[names[0]].mean(1, keepdims=True)
         for name in names:
             values[name] -= middle
-    points = np.concatenate([values[name] for name in names], axis=1)
-    groups = np.tile(labels, len(names)) if symmetry.per_community else np.zeros(points.shape[:2], int)
-    for group in np.unique(groups):
+    points = np.concatenate([values[name] for name in names], axis=1) if names[1:] else values[names[0]]
+    groups = np.tile(labels, len(names)) if symmetry.per_community else np.zeros(points.shape[:2], np.int8)
+    for group in np.flatnonzero(np.bincount(groups.ravel())):
         present = groups == group
-        points = np.where(
-            present[..., None], points @ rotations(points, present).astype(points.dtype), points
-        )
+        # In place and draw by draw, since a large network leaves no room for copies.
+        for draw, here, turn in zip(points, present, rotations(points, present), strict=True):
+            np.copyto(draw, draw @ turn.astype(draw.dtype), where=here[:, None])
     ends = np.cumsum([values[name].shape[1] for name in names])[:-1]
     values.update(zip(names, np.split(points, ends, axis=1), strict=True))

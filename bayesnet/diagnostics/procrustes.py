@@ -43,14 +43,17 @@ def rotations(positions: np.ndarray, present: np.ndarray) -> np.ndarray:
     seen = np.flatnonzero(present[sample].any(0))
     marks = seen[:: -(-seen.size // LANDMARKS)]
     reference = reference_layout(positions[sample][:, marks].astype(float), present[sample][:, marks])
-    turns = _best_turns(positions[:, marks] * present[:, marks, None], reference)
+    turns = _best_turns(positions[:, marks], present[:, marks], reference)
     if marks.size == seen.size:
         return turns
     # The landmarks fix the orientation, and all the nodes then refine each draw's.
-    weighted = positions * present[..., None]
-    return _best_turns(weighted, (weighted[sample] @ turns[sample].astype(weighted.dtype)).mean(0))
+    return _best_turns(
+        positions, present, sum((positions[at] * present[at, :, None]) @ turns[at] for at in sample)
+    )
 
 
-def _best_turns(positions: np.ndarray, reference: np.ndarray) -> np.ndarray:
-    left, _, right = np.linalg.svd(positions.transpose(0, 2, 1) @ reference)
+def _best_turns(positions: np.ndarray, present: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    left, _, right = np.linalg.svd(
+        [(draw.T * here) @ reference for draw, here in zip(positions, present, strict=True)]
+    )
     return left @ right

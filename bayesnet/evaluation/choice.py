@@ -76,9 +76,9 @@ class WithChosenCommunities(Settings):
 
     def choose(self, net: Network, seed: int) -> Any:
         if net.n_nodes > MOST_VALIDATED_NODES:
-            from bayesnet.inference.patterns import sparse_count
+            from bayesnet.inference.patterns import count_communities
             from bayesnet.models.ties import Ties
 
-            return replace(self.model, communities=sparse_count(Ties.of(net), MOST_COMMUNITIES))
+            return replace(self.model, communities=count_communities(Ties.of(net), MOST_COMMUNITIES))
         selection = Selection(*validate_blocks(net, usual_communities(net), None, None, seed), BY_BLOCKS)
         return replace(self.model, communities=selection.best["communities"])

@@ -35,6 +35,11 @@ class ExactRun(Run):
     def effort(self) -> Effort:
         return super().effort._replace(descents=min(chain.ladder.descents for chain in self._chains))
 
+    @property
+    def _labelled(self) -> bool:
+        """Whether labels enter the likelihood. If not, finds that seem to differ are mostly slow to mix."""
+        return self._chains[0].search.finds.labelled
+
     def _start(self) -> str:
         self._crew.announce("Searching")
         rugged = any(self._team.map(lambda chain: chain.search.scout()))
@@ -44,7 +49,7 @@ class ExactRun(Run):
         if self._evolve(LEAST_EPOCHS):
             return "search"
         contested = self._bests_differ() or any(chain.search.finds.contested for chain in self._chains)
-        return self._warm_up(self._ladder_size() if contested else 1)
+        return self._warm_up(self._ladder_size() if contested and self._labelled else 1)
 
     def _go_on(self) -> str:
         """After a bad verdict: start again in a better way, or sample for longer."""
@@ -52,7 +57,7 @@ class ExactRun(Run):
             if self._stay_apart():
                 self._team.map(lambda chain: chain.search.remember(chain.replicas.take([0])))
                 return "search_again"
-            patience = PLAIN_ITERATIONS * (1 if self._chains[0].search.finds.labelled else SMOOTH_PATIENCE)
+            patience = PLAIN_ITERATIONS * (1 if self._labelled else SMOOTH_PATIENCE)
             if self._rungs == 1 and self._until >= patience and self._ladder_size() > 1:
                 return self._warm_up(self._ladder_size())
         return self._lengthen()
@@ -61,7 +66,11 @@ class ExactRun(Run):
         """Chains sit in different modes. Those in light ones search on; rivals need a ladder."""
         if self._evolve(0):
             return "search_again"
-        rungs = self._ladder_size() if self._rungs == 1 and self._bests_differ() else self._rungs
+        rungs = (
+            self._ladder_size()
+            if self._rungs == 1 and self._labelled and self._bests_differ()
+            else self._rungs
+        )
         if rungs != self._rungs or any(chain.search.has_moved_on for chain in self._chains):
             return self._warm_up(rungs)
         return self._lengthen()
@@ -93,9 +102,8 @@ class ExactRun(Run):
 
     def _stay_apart(self) -> bool:
         """Whether the chains' draws lie around different modes, and are not just too few."""
-        states, finds = self.kept.states(), self._chains[0].search.finds
-        trace = np.asarray(states.log_likelihood)
-        profiles = [finds.profiles(np.asarray(labels)[::8]).mean(0) for labels in states.labels]
+        (drawn, trace), finds = self.kept.traces(), self._chains[0].search.finds
+        profiles = [finds.profiles(labels[::8]).mean(0) for labels in drawn]
         apart = any(distance(*pair) > SAME_MODE for pair in combinations(profiles, 2))
         return apart or np.ptp(trace.mean(1)) > trace.std(1).mean()
 

@@ -34,23 +34,34 @@ class Kept:
         self.first, self.stride = first, stride
         self._blocks = [self._thin(block) for block in self._blocks]
 
-    def states(self) -> State:
-        """As (chain, draw, ...)."""
-        self._blocks = [self._joined()]
-        return State(*(np.ascontiguousarray(part.swapaxes(0, 1)) for part in self._blocks[0][1:]))  # type: ignore[arg-type]
+    def traces(self) -> tuple[np.ndarray, np.ndarray]:
+        """The labels and the log-likelihood, as (chain, draw, ...)."""
+        labels, log_likelihood = (
+            np.concatenate([block[part].swapaxes(0, 1) for block in self._blocks], axis=1) for part in (2, 3)
+        )
+        return labels, log_likelihood
 
     def draws(self, target: Target, most: int | None = None) -> Draws:
-        coordinates, labels, log_likelihood = (np.asarray(part)[:, :most] for part in self.states())
-        flat = call_in_batches(
-            _values, target, coordinates.reshape(-1, target.dimension), draws_a_call(target.size)
-        )
+        """Filled a batch at a time, since the draws of a large network leave no room for copies."""
+        labels, log_likelihood = (part[:, :most] for part in self.traces())
+        chains, count = log_likelihood.shape
         values = {
-            name: flat[name].reshape(*labels.shape[:2], *site.shape) for name, site in target.sites.items()
+            name: np.empty((chains, count, *site.shape), np.float32) for name, site in target.sites.items()
         }
-        return Draws(target.model, target.directed, values, labels, log_likelihood)
-
-    def _joined(self) -> list[np.ndarray]:
-        return [np.concatenate(parts) for parts in zip(*self._blocks, strict=True)]
+        rows, step = (
+            [row for block in self._blocks for row in block[1]][:count],
+            max(1, draws_a_call(target.size) // chains),
+        )
+        for start in range(0, count, step):
+            batch = np.stack(rows[start : start + step], axis=1)
+            found = call_in_batches(
+                _values, target, batch.reshape(-1, target.dimension), draws_a_call(target.size)
+            )
+            for name, part in found.items():
+                values[name][:, start : start + step] = part.reshape(*batch.shape[:2], *part.shape[1:])
+        return Draws(
+            target.model, target.directed, values, np.ascontiguousarray(labels), log_likelihood.copy()
+        )
 
     def _thin(self, block: list[np.ndarray]) -> list[np.ndarray]:
         wanted = (block[0] >= self.first) & (block[0] % self.stride == 0)
