@@ -74,6 +74,13 @@ def test_it_says_that_it_is_approximate_wherever_it_is_shown(tmp_path):
     )
 
 
+@pytest.mark.parametrize("name", ["circle", "positions", "effects", "block_rates", "roc"])
+def test_figures_of_a_large_network_say_that_they_show_a_part(name):
+    with off_screen():
+        ax = getattr(bn.plot, name)(posteriors.made_up(blocks(), bn.LPCM(2, degree_corrected=True)))
+    assert ",000" in ax.get_title() + ax.get_title("right")
+
+
 def test_chains_that_drift_or_differ_are_not_converged():
     draws, ties = large_fit().draws, large_fit().ties
     trace, labels = draws.log_likelihood, draws.labels.copy()

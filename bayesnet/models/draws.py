@@ -20,7 +20,8 @@ from bayesnet.models.term import Factors, Nodes, Values
 from bayesnet.models.ties import WHOLE_NODES, Ties
 
 # Lists of pairs are padded to one of these lengths, so that few shapes are compiled.
-WIDTHS = (256, 4096, 32_768, 262_144)
+WIDTHS = (256, 4096, 32_768, 262_144, 1_048_576)
+NODE_COST = 20  # of evaluating a node, in pairs
 VALUES_A_BLOCK = 2**25
 
 Blocks = Iterator[tuple[slice, np.ndarray]]  # (chain, draw, pair) arrays, each with its place in the list
@@ -157,10 +158,13 @@ class Draws(NamedTuple):
         self, ties: Ties, sources: np.ndarray, targets: np.ndarray, widest: int
     ) -> Iterator[tuple[slice, "Draws", Given, Any]]:
         """Lists of one length. Each draw evaluates all nodes, so a list is long, or takes only its own nodes."""
-        longest = min(
-            max(sources.size // 2, WIDTHS[0]), max(32 * self.size, WIDTHS[1]), max(widest, WIDTHS[0])
-        )
-        width = max(width for width in WIDTHS if width <= longest)
+
+        def cost(width: int) -> int:
+            return math.ceil(sources.size / width) * (width + NODE_COST * min(self.size, 4 * width))
+
+        # Short lists all take the first width, which spares compiling.
+        usable = [width for width in WIDTHS[1:] if width <= widest and sources.size > 4 * WIDTHS[0]]
+        width = min(usable or WIDTHS[:1], key=cost)
         for start in range(0, sources.size, width):
             place = slice(start, min(start + width, sources.size))
             ends = [np.resize(part[place], width) for part in (sources, targets)]

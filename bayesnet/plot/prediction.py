@@ -11,10 +11,11 @@ from bayesnet.data.ties import pair_keys
 from bayesnet.errors import InputError
 from bayesnet.evaluation import metrics
 from bayesnet.evaluation.candidates import outcome, tie_probability
+from bayesnet.plot.graph import degrees
 from bayesnet.plot.style import FAINT, SMALL, axes, colour, keep_literal, marker
 from bayesnet.result import LinkResult
 
-MOST_PAIRS = 3_000_000
+MOST_NODES, CORE_NODES = 1700, 1000
 CURVE_POINTS = 600
 
 
@@ -28,7 +29,7 @@ def calibration(fit: Any, truth: Any = None, *, label: str | None = None, ax: Ax
     bins = metrics.calibration(tied, probability)
     ties = bins["observed"] * bins["pairs"]
     low, high = beta.ppf([[0.05], [0.95]], ties + 0.5, bins["pairs"] - ties + 0.5)  # Jeffreys
-    ax, look = _unit_square(ax, truth)
+    ax, look = _unit_square(ax, fit, truth)
     ax.vlines(bins["predicted"], low, high, color=colour(look), lw=1, alpha=0.6)
     style: dict[str, Any] = {"color": colour(look), "marker": marker(look), "markersize": 4.5, "lw": 1}
     ax.plot(bins["predicted"], bins["observed"], label=label or _name(fit), **style)
@@ -45,7 +46,7 @@ def roc(fit: Any, truth: Any = None, *, label: str | None = None, ax: Axes | Non
         np.r_[0, tally.cumsum() / tally.sum()] for tally in metrics.tally_by_score(tied, probability, None)
     )
     kept = np.unique(np.searchsorted(found + false, np.linspace(0, 2 - 1e-9, CURVE_POINTS)))
-    ax, look = _unit_square(ax, truth)
+    ax, look = _unit_square(ax, fit, truth)
     name = f"{label or _name(fit)}: AUC {metrics.auc(tied, probability):.3f}"
     ax.plot(
         false[kept], found[kept], color=colour(look), linestyle=("-", "--", "-.", ":")[look % 4], label=name
@@ -65,12 +66,8 @@ def _scored(fit: Any, truth: Any) -> tuple[np.ndarray, np.ndarray]:
     net, size = fit.network, fit.network.n_nodes
     known = net if truth is None else as_network(truth)
     if truth is None:
-        sources, targets = np.divmod(
-            np.random.default_rng(0).integers(size**2, size=MOST_PAIRS)
-            if size**2 > MOST_PAIRS
-            else np.arange(size**2),
-            size,
-        )
+        some = np.sort(np.argsort(-degrees(net), kind="stable")[: size if size <= MOST_NODES else CORE_NODES])
+        sources, targets = np.repeat(some, some.size), np.tile(some, some.size)
         wanted = net.can_tie(sources, targets) & (net.directed | (sources < targets))
         sources, targets = there = sources[wanted], targets[wanted]
     else:
@@ -92,16 +89,17 @@ def _name(fit: LinkResult) -> str:
     return type(fit.model).__name__ + (", approximate" if getattr(fit, "approximate", False) else "")
 
 
-def _unit_square(ax: Axes | None, truth: Any) -> tuple[Axes, int]:
+def _unit_square(ax: Axes | None, fit: Any, truth: Any) -> tuple[Axes, int]:
     """The axes, and how many fits they already show."""
     ax = axes(ax, (4.2, 4.2))
     drawn = len(ax.get_legend_handles_labels()[0])
     if not drawn:
         ax.plot([0, 1], [0, 1], color=FAINT, lw=1, zorder=0)
     ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect="equal")
-    ax.set_title(
-        "Pairs that the fit saw" if truth is None else "Pairs hidden from the fit", fontsize=SMALL + 2
+    seen = "Pairs that the fit saw" + (
+        f", among {CORE_NODES:,} hubs" if fit.network.n_nodes > MOST_NODES else ""
     )
+    ax.set_title(seen if truth is None else "Pairs hidden from the fit", fontsize=SMALL + 2)
     return ax, drawn
 
 

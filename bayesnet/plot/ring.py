@@ -8,6 +8,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.patches import Circle
 from scipy.optimize import isotonic_regression
 
+from bayesnet.data import Network
 from bayesnet.plot.fits import finished, has_own_spaces, posterior
 from bayesnet.plot.graph import degrees, draw_ties
 from bayesnet.plot.latent import planar_positions
@@ -25,7 +26,10 @@ def circle(fit: Any, *, ax: Axes | None = None) -> Axes:
     turned to face different ways. In a large network, the nodes with most ties are named.
     """
     fit = posterior(fit, "circle")
-    net, labels = fit.network, fit.communities.to_numpy()
+    net, core = fit.network, fit.ties.core
+    labels, names = fit.communities.to_numpy()[core], net.nodes[core]
+    if core.size < net.n_nodes:
+        net = Network.from_adjacency(fit.ties.among(core).known, directed=net.directed)
     angles = np.angle(planar_positions(fit)[0] @ [1, 1j])
     degree = degrees(net)
     angles = _facing_apart(angles, labels) if has_own_spaces(fit) else angles
@@ -37,8 +41,8 @@ def circle(fit: Any, *, ax: Axes | None = None) -> Axes:
     inset = min(0.025, 0.15 / (1 + labels.max())) * labels[:, None] if net.n_nodes > 2 * ALL_NAMED else 0
     scatter_groups(ax, points * (1 - inset), labels)
     named = np.argsort(-degree, kind="stable")[: ALL_NAMED if net.n_nodes <= ALL_NAMED else NAMED_IN_A_CROWD]
-    _name_around(ax, angles[named], [shown(node) for node in net.nodes[named]], labels[named])
-    return finished(ax, fit)
+    _name_around(ax, angles[named], [shown(node) for node in names[named]], labels[named])
+    return finished(ax, fit, core_only=True)
 
 
 def _facing_apart(angles: np.ndarray, labels: np.ndarray) -> np.ndarray:
