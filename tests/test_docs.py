@@ -19,3 +19,10 @@ def test_every_python_block_runs(page, tmp_path, monkeypatch):
     names = {"__name__": "__main__"}
     for block in BLOCK.findall(page.read_text("utf-8")):
         exec(compile(block, page.name, "exec"), names)
+
+
+def test_the_api_reference_has_every_public_name():
+    reference = (ROOT / "docs/api.md").read_text("utf-8")
+    names = re.findall(r"^from \.\w.* as (\w+)$", (ROOT / "bayesnet/__init__.pyi").read_text(), re.MULTILINE)
+    assert len(names) > 50
+    assert [name for name in names if f"### `bn.{name}`" not in reference] == []
