@@ -26,8 +26,6 @@ from bayesnet.sampling import prepare
 
 ROOMS = (6, 12, 24)  # a sweep compiled for one of these serves every smaller count
 FEWER = 2  # Louvain can split a community along its geometry, so NE-SBM also tries so many less
-# The score flatters NE-SBM, whose labels it charges too little for, and LPCM's chains agree far sooner.
-LEAD_A_NODE = 1.0
 DIMENSIONS = {NESBM: 2, LPCM: 5}
 LARGE, LARGE_DIMENSIONS = 2000, 8  # past so many nodes, LPCM predicts better with more room
 
@@ -72,7 +70,8 @@ class Auto(Settings):
         room = self.communities or min(next(room for room in ROOMS if room >= count), size)
         blocks = self._model(NESBM, room)
         space, *glances = look([(self._model(LPCM, count), count), *((blocks, one) for one in counts)])
-        if max(one.score for one in glances) - LEAD_A_NODE * size <= space.score:
+        # The score does not charge NE-SBM for its labels, and LPCM's chains agree far sooner.
+        if max(one.score for one in glances) - size * max(1, np.log(count)) <= space.score:
             return LPCM, count
         # A spare community can gain about sqrt(N) nats by chance.
         best = max(
