@@ -5,18 +5,11 @@ from os import PathLike
 from typing import Any
 
 import bayesnet
-from bayesnet.checkpoint import Checkpoint
-from bayesnet.choosing import Auto
 from bayesnet.crew import check_client
-from bayesnet.data import as_network
 from bayesnet.data.ratings import Ratings
-from bayesnet.data.splits import count_possible
 from bayesnet.errors import InputError, check_count
-from bayesnet.inference.plan import Plan
-from bayesnet.inference.samplers import DENSE, choose_sampler
+from bayesnet.interruption import for_user
 from bayesnet.method import Lengths, Method
-from bayesnet.models.model import BayesianModel
-from bayesnet.sampling import for_user, sample_posterior
 
 SAMPLING_DEFAULTS = Lengths().settings() | {"checkpoint": None, "client": None}
 
@@ -67,28 +60,12 @@ def fit_model(data: Any, model: Any = None, *, seed: int = 0, progress: bool = F
     lengths = Lengths(**{name: settings[name] for name in Lengths().settings()})
     check_client(settings["client"])
     if model is None:
-        model = bayesnet.HNPS() if isinstance(data, Ratings) else Auto()
+        model = bayesnet.HNPS() if isinstance(data, Ratings) else bayesnet.Auto()
     if isinstance(model, Method):
         return _with_settings(model, settings).train(model.accept(data), seed, progress)
-    if not isinstance(model, BayesianModel | Auto):
-        raise InputError(
-            f"model must be a model with its settings, such as bn.NESBM(communities=3), not {model!r}."
-        )
-    net = as_network(data)
-    costly = isinstance(model, Auto) or model.expand(net.directed, net.modes is not None).family.dyadic
-    sampler = choose_sampler(
-        lengths.sampler, model, net.n_nodes, costly and net.n_edges < DENSE * count_possible(net)
-    )
-    plan = Plan(sampler, lengths.chains, lengths.warmup, lengths.draws, seed, settings["client"])
-    # The number of draws is left out, so that a finished run can be taken further.
-    options = [sampler, plan.chains, plan.warmup]
-    job = {"network": net, "model": model, "seed": int(seed), "sampler, chains or warmup": options}
-    checkpoint = Checkpoint(settings["checkpoint"], **job)
-    if isinstance(model, Auto):
-        if "model" not in checkpoint.saved:
-            checkpoint.keep(model=model.choose(net, plan, progress))
-        model = checkpoint.saved["model"]
-    return sample_posterior(net, model, plan, progress, checkpoint)
+    from bayesnet.planning import fit_posterior  # the samplers take seconds to import
+
+    return fit_posterior(data, model, lengths, seed, progress, settings["checkpoint"], settings["client"])
 
 
 def _with_settings(method: Any, settings: dict[str, Any]) -> Any:

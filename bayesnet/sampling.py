@@ -1,7 +1,5 @@
 """From a network and a fully specified model to a posterior."""
 
-import warnings
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -10,7 +8,7 @@ from bayesnet.crew import Crew
 from bayesnet.data import Network
 from bayesnet.diagnostics.approximate_verdict import judge_approximate
 from bayesnet.diagnostics.verdict import Check, Verdict, judge, label_checks
-from bayesnet.errors import ConvergenceWarning, InputError
+from bayesnet.errors import InputError
 from bayesnet.inference.approximate.run import ApproximateRun
 from bayesnet.inference.exact_run import ExactRun
 from bayesnet.inference.footprint import check_footprint
@@ -18,6 +16,7 @@ from bayesnet.inference.locality import check_locality
 from bayesnet.inference.plan import Effort, Plan
 from bayesnet.inference.snapshot import snapshot
 from bayesnet.inference.target import Target
+from bayesnet.interruption import Interrupted, for_user
 from bayesnet.models.draws import Draws
 from bayesnet.models.model import BayesianModel, Model
 from bayesnet.models.ties import Ties
@@ -41,13 +40,6 @@ def prepare(net: Network, model: BayesianModel, plan: Plan) -> tuple[Target, Tie
     if isinstance(model, Model):
         check_locality(target)
     return target, ties
-
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C, with the draws that all chains had made."""
-
-    def __init__(self, posterior: Posterior) -> None:
-        self.posterior = posterior
 
 
 def sample_posterior(
@@ -111,21 +103,6 @@ def _sample_on(
     return for_user(
         lambda: sample_posterior(net, model, plan._replace(draws=draws), progress, checkpoint, extend=True)
     )
-
-
-def for_user(work: Callable[[], Any]) -> Any:
-    """The result of a fit, with a warning if it did not converge. Ctrl-C gives the draws so far."""
-    try:
-        result = work()
-    except Interrupted as stop:
-        result = stop.posterior
-        draws = result.draws.log_likelihood.shape[1]
-        words = f"Interrupted: these are the {draws:,} draws a chain so far, and fit.extend() goes on."
-        warnings.warn(f"{words}\n{result.verdict}", ConvergenceWarning, stacklevel=3)
-    else:
-        if not getattr(result, "converged", True):
-            warnings.warn(result.verdict, ConvergenceWarning, stacklevel=3)
-    return result
 
 
 def ladder_checks(effort: Effort) -> list[Check]:

@@ -76,7 +76,7 @@ JOBS = [
     ("model", "settings"), JOBS, ids=[f"{one!r}{more.get('sampler', '')}" for one, more in JOBS]
 )
 def test_odd_networks_give_a_sound_result_or_a_clear_error(model, settings):
-    with pytest.raises(bn.InputError, match="no ties|has none"):
+    with pytest.raises(bn.InputError, match=r"no ties|has none"):
         fit_model(ODD["empty"], model, **settings)
     for name in sorted(ODD.keys() - {"empty"}):
         fit = fit_model(ODD[name], model, **settings)

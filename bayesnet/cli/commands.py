@@ -53,8 +53,8 @@ def fit(
     """
     from bayesnet.evaluation.choice import WithChosenCommunities
     from bayesnet.fitting import fit_model
+    from bayesnet.interruption import Interrupted
     from bayesnet.output import result_folder, write_results
-    from bayesnet.sampling import Interrupted
 
     check_count("--links", links, least=0)
     [chosen] = options.models([model or DEFAULT_MODELS[reading.kind]])

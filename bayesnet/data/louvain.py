@@ -5,7 +5,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import igraph
 import numpy as np
 from scipy.sparse import csr_array, triu
 
@@ -15,6 +14,8 @@ _IGRAPH_RANDOM = threading.Lock()
 @contextmanager
 def seeded_igraph(seed: int) -> Iterator[None]:
     """igraph has one generator for the whole process, which by default is Python's."""
+    import igraph  # it loads pyplot, which takes a second
+
     with _IGRAPH_RANDOM:
         igraph.set_random_number_generator(python_random.Random(seed))
         try:
@@ -25,6 +26,8 @@ def seeded_igraph(seed: int) -> Iterator[None]:
 
 def louvain_levels(adjacency: csr_array, random: np.random.Generator) -> np.ndarray:
     """(levels, nodes): nested communities, finest first, each level numbered by size. Direction is ignored."""
+    import igraph
+
     ties = triu(adjacency + adjacency.T).tocoo()
     graph = igraph.Graph(adjacency.shape[0], zip(ties.row.tolist(), ties.col.tolist(), strict=True))
     weights = (ties.data / ties.data.max(initial=0)).tolist()

@@ -20,7 +20,7 @@ def fit_candidate(data: Any, model: Any, lengths: Lengths, seed: int, progress: 
     if isinstance(model, Method):  # a worker that samples nothing need not import the samplers
         return model.train(model.accept(data), seed, progress)
     from bayesnet.fitting import fit_model
-    from bayesnet.sampling import Interrupted
+    from bayesnet.interruption import Interrupted
 
     try:
         return fit_model(data, model, seed=seed, progress=progress, **lengths.settings())
