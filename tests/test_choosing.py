@@ -23,6 +23,18 @@ def test_planted_blocks_stand_out_of_the_noise_and_nothing_else_does(communities
     assert found.count(communities) >= 16
 
 
+def test_returned_ties_are_not_taken_for_communities():
+    nets = (bn.Network.from_networkx(nx.gnm_random_graph(100, 300, seed).to_directed()) for seed in range(10))
+    assert [count_communities(Ties.of(net), 24) for net in nets].count(1) >= 8
+
+
+def test_communities_are_seen_in_the_weights_of_a_complete_network():
+    groups = np.arange(75) % 3
+    weights = np.random.default_rng(0).normal(size=(75, 75)) + (groups[:, None] == groups) - 4
+    net = bn.Network.from_adjacency(weights, directed=True)
+    assert count_communities(Ties.of(net, bn.Gaussian()), 24) == 3
+
+
 def test_rings_are_three_communities_each_with_its_own_space():
     chosen = bn.Auto().choose(planted(), Plan("exact", 2, 150, None, 0), progress=False)
     assert chosen == bn.NESBM(3, degree_corrected=True, learn_scales=True, reciprocity=True)

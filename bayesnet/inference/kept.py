@@ -48,10 +48,8 @@ class Kept:
         values = {
             name: np.empty((chains, count, *site.shape), np.float32) for name, site in target.sites.items()
         }
-        rows, step = (
-            [row for block in self._blocks for row in block[1]][:count],
-            max(1, draws_a_call(target.size) // chains),
-        )
+        rows = [row for block in self._blocks for row in block[1]][:count]
+        step = max(1, draws_a_call(target.size) // chains)
         for start in range(0, count, step):
             batch = np.stack(rows[start : start + step], axis=1)
             found = call_in_batches(
