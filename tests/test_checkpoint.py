@@ -50,7 +50,7 @@ def test_a_run_that_crashes_after_every_step_gives_the_draws_of_an_unbroken_one(
     while steps[-1:] != ["done"]:
         with pytest.raises(Crash):
             short_fit(planted(), checkpoint=tmp_path / "run.nc", **settings)
-    assert set(steps) == {"search", "sample", "judge", "search again", "done"}
+    assert set(steps) == {"search", "sample", "judge", "search_again", "done"}
     assert_same_draws(short_fit(planted(), checkpoint=tmp_path / "run.nc", **settings), unbroken)
 
 
