@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from bayesnet.crew import Crew
 from bayesnet.data import Network
+from bayesnet.inference.finds import SAME_MODE, distance
 from bayesnet.inference.glance import Glance, glance
 from bayesnet.inference.likelihood import Data
 from bayesnet.inference.patterns import count_communities
@@ -29,7 +30,13 @@ FEWER = 2  # Louvain can split a community along its geometry, so NE-SBM also tr
 DIMENSIONS = {NESBM: 2, LPCM: 5}
 LARGE, LARGE_DIMENSIONS = 2000, 8  # past so many nodes, LPCM predicts better with more room
 
-Trial = tuple[NamedModel, int]  # a model, and how many of its communities are in use
+
+class Trial(NamedTuple):
+    model: NamedModel
+    communities: int  # how many of the model's are in use
+    repeat: int = 0
+
+
 Look = Callable[[list[Trial]], list[Glance]]
 
 
@@ -37,7 +44,8 @@ Look = Callable[[list[Trial]], list[Glance]]
 class Auto(Settings):
     """The model that suits the network, with `communities` chosen too if not given.
 
-    It becomes NESBM if a space for each community describes the ties clearly better than one for all, else LPCM.
+    It becomes NESBM if a space for each community describes the ties clearly better than one for all, and two
+    searches find the same communities; else LPCM.
     Either is degree-corrected, learns its scales, and has reciprocity where that has a meaning.
     """
 
@@ -63,24 +71,36 @@ class Auto(Settings):
         # Ties that run only from one mode to the other cannot be returned.
         reciprocity = not net.mirrored and net.modes is None and as_family(self.family).outcome == "binary"
         model = self._model(kind, count, reciprocity)
-        return replace(model, dimensions=LARGE_DIMENSIONS) if kind is LPCM and net.n_nodes > LARGE else model  # type: ignore[call-arg]
+        if isinstance(model, LPCM) and net.n_nodes > LARGE:
+            return replace(model, dimensions=LARGE_DIMENSIONS, equal_spreads=False)
+        return model
 
     def _kind_and_count(self, size: int, count: int, look: Look) -> tuple[Any, int]:
-        counts = [count] if self.communities else list(range(max(1, count - FEWER), count + 1))
         room = self.communities or min(next(room for room in ROOMS if room >= count), size)
         blocks = self._model(NESBM, room)
-        space, *glances = look([(self._model(LPCM, count), count), *((blocks, one) for one in counts)])
+        space, first = look([Trial(self._model(LPCM, count), count), Trial(blocks, count)])
         # The score does not charge NE-SBM for its labels, and LPCM's chains agree far sooner.
-        if max(one.score for one in glances) - size * max(1, np.log(count)) <= space.score:
+        lead = size * max(1, np.log(count))
+        if first.score - space.score <= lead / 2:  # fewer communities would not make up the rest
+            return LPCM, count
+        fewer = [] if self.communities else list(range(max(1, count - FEWER), count))
+        glances = dict(
+            zip([*fewer, count], [*look([Trial(blocks, one) for one in fewer]), first], strict=True)
+        )
+        if max(one.score for one in glances.values()) - space.score <= lead:
             return LPCM, count
         # A spare community can gain about sqrt(N) nats by chance.
-        best = max(
-            zip(glances, counts, strict=True), key=lambda both: both[0].score - np.sqrt(size) * both[1]
-        )[0]
-        return NESBM, self.communities or best.occupied
+        best = max(glances, key=lambda one: glances[one].score - np.sqrt(size) * one)
+        # Where two searches end in different partitions, four chains would not agree either.
+        (again,) = look([Trial(blocks, best, repeat=1)])
+        if distance(again.profile, glances[best].profile) > SAME_MODE / 2:
+            return LPCM, count
+        return NESBM, self.communities or glances[best].occupied
 
     def _model(self, kind: Any, communities: int, reciprocity: bool = False) -> NamedModel:
         options = {"reciprocity": reciprocity, "family": self.family, "covariates": self.covariates}
+        if kind is LPCM:  # or one wide cluster gathers whichever groups are left over
+            options["equal_spreads"] = True
         return kind(communities, DIMENSIONS[kind], degree_corrected=True, learn_scales=True, **options)
 
 
@@ -88,9 +108,9 @@ def _glances(
     net: Network, ties: Ties, data: Data, plan: Plan, crew: Crew, trials: list[Trial]
 ) -> list[Glance]:
     def one(trial: Trial) -> Glance:
-        model, count = trial
+        model, count, repeat = trial
         target = Target(model.bind(net)[0], net.n_nodes, net.directed)
-        random = np.random.default_rng([plan.seed, count])
+        random = np.random.default_rng([plan.seed, count, repeat])
         engine = Engine(SAMPLERS[plan.sampler], target, data, count, random, crew.report)
         allowance = search_allowance(target, plan) // (1 if plan.hurried else 6)
         return glance(engine, Partitions(ties, count), allowance)

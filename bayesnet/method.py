@@ -9,7 +9,7 @@ from bayesnet.errors import InputError, check_count, check_flag
 if TYPE_CHECKING:
     from bayesnet.result import Result
 
-SAMPLERS = ("auto", "exact", "approximate", "published")
+SAMPLER_NAMES = ("auto", "exact", "approximate", "published")
 
 
 class Settings:
@@ -40,8 +40,10 @@ class Lengths(Settings):
         for name, value, least in (("warmup", self.warmup, 0), ("draws", self.draws, 1)):
             if value is not None:
                 check_count(name, value, least)
-        if self.sampler not in SAMPLERS:
-            raise InputError(f"There is no sampler {self.sampler!r}. Choose from: {', '.join(SAMPLERS)}.")
+        if self.sampler not in SAMPLER_NAMES:
+            raise InputError(
+                f"There is no sampler {self.sampler!r}. Choose from: {', '.join(SAMPLER_NAMES)}."
+            )
 
     def settings(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(Lengths)}

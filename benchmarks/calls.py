@@ -35,7 +35,7 @@ PLOTS = (
     "adjacency",
     "block_rates",
     "coassignment",
-    "effects",
+    "node_effects",
     "roc",
     "calibration",
 )

@@ -13,7 +13,7 @@ import bayesnet as bn
 from bayesnet.evaluation.metrics import nmi
 
 CONTINENTS = {1: "Africa", 2: "Asia", 3: "Europe", 4: "North America", 5: "Oceania", 6: "South America"}
-FIGURES = ("circle", "network", "positions", "adjacency", "block_rates", "coassignment", "effects")
+FIGURES = ("circle", "network", "positions", "adjacency", "block_rates", "coassignment", "node_effects")
 
 
 def analyse(path: Path, out: Path, **lengths: int | None) -> None:

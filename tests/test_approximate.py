@@ -74,7 +74,7 @@ def test_it_says_that_it_is_approximate_wherever_it_is_shown(tmp_path):
     )
 
 
-@pytest.mark.parametrize("name", ["circle", "positions", "effects", "block_rates", "roc"])
+@pytest.mark.parametrize("name", ["circle", "positions", "node_effects", "block_rates", "roc"])
 def test_figures_of_a_large_network_say_that_they_show_a_part(name):
     with off_screen():
         ax = getattr(bn.plot, name)(posteriors.made_up(blocks(), bn.LPCM(2, degree_corrected=True)))

@@ -15,7 +15,7 @@ from bayesnet.data.limits import MAX_DENSE_NODES, check_size
 from bayesnet.data.matrix import matrix_records
 from bayesnet.data.node_table import with_node_table
 from bayesnet.data.records import Records
-from bayesnet.data.ties import Ties, pair_keys, settle
+from bayesnet.data.ties import Ties, can_tie, pair_keys, settle
 from bayesnet.errors import InputError
 
 if TYPE_CHECKING:
@@ -130,6 +130,12 @@ class Network:
         """Distinct ties, without loops; an undirected one counts once."""
         return len(self._ties.keys)
 
+    @property
+    def degrees(self) -> pd.Series:
+        """Each node's ties, sent and received."""
+        ends = np.concatenate(self._ends(self._ties.keys))
+        return pd.Series(np.bincount(ends, minlength=self.n_nodes), self.nodes, name="degree")
+
     def adjacency(self) -> "csr_array":
         """Weights by node position, N x N, symmetric if undirected."""
         from scipy.sparse import csr_array
@@ -165,7 +171,7 @@ class Network:
 
     def can_tie(self, source: np.ndarray, target: np.ndarray) -> np.ndarray:
         """By node position: False for a loop, and for a pair within one mode of a two-mode network."""
-        return source != target if self._modes is None else self._modes[source] != self._modes[target]
+        return can_tie(self._modes, source, target)
 
     def hide(self, pairs: Any) -> Self:
         """A copy that knows nothing of these pairs, which is not the same as their having no tie."""
@@ -214,8 +220,6 @@ class Network:
     def summary(self) -> str:
         """What the network holds, and what was done to the data on the way in."""
         ties = self._ties
-        tied = np.zeros(self.n_nodes, dtype=bool)
-        tied[np.concatenate(self._ends(ties.keys))] = True
         kind = "directed" if self.directed else "undirected"
         lines = [f"{self.n_nodes:,} nodes, {self.n_edges:,} ties, {kind} ({ties.direction.reason})"]
         if self._modes is not None:
@@ -223,7 +227,7 @@ class Network:
         if self.weighted:
             lines.append(f"weighted: from {ties.weight.min():g} to {ties.weight.max():g}")
         lines += [
-            f"isolates: {(~tied).sum():,}",
+            f"isolates: {(self.degrees == 0).sum():,}",
             f"repeats merged: {ties.repeats:,}",
             f"loops set aside: {ties.loops:,}",
             f"unobserved pairs: {len(ties.unobserved):,}",

@@ -29,6 +29,10 @@ class Pairs(NamedTuple):
     weight: np.ndarray
 
 
+def can_tie(modes: np.ndarray | None, source: np.ndarray, target: np.ndarray) -> np.ndarray:
+    return source != target if modes is None else modes[source] != modes[target]
+
+
 def pair_keys(source: np.ndarray, target: np.ndarray, n_nodes: int, directed: bool) -> np.ndarray:
     if not directed:
         source, target = np.minimum(source, target), np.maximum(source, target)

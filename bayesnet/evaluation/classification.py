@@ -16,18 +16,18 @@ MOST_CLASSES = 1000
 
 
 def node_classification(
-    fit: Any, labels: Any, shares: float | Iterable[float] = 0.5, *, repeats: int = 10, seed: int = 0
+    fit: Any, labels: Any, train: float | Iterable[float] = 0.5, *, repeats: int = 10, seed: int = 0
 ) -> pd.DataFrame:
     """Micro- and Macro-F1 of one-against-rest logistic regression, a row for each share and repeat.
 
     `fit` has an embedding, or is one. `labels` names a node attribute, or is a Series or dict by node, or a
     table of 0 and 1 with a column for each label. A node may have a list of labels, and is then given as many
-    as it has. Nodes with none are left out. `shares` of the rest train the classifier; with one seed, every
+    as it has. Nodes with none are left out. The share `train` of the rest trains the classifier; with one seed, every
     embedding meets the same splits.
     """
     check_count("repeats", repeats)
     check_count("seed", seed, least=0)
-    embedding, shares = embedding_of(fit), checked_shares(shares)
+    embedding, shares = embedding_of(fit), checked_shares(train)
     table = _indicators(labels_by_node(fit, labels))
     at = ids.positions(embedding.index, table.index.to_numpy())
     vectors, truth = embedding.to_numpy(float)[np.sort(at)], table.to_numpy()[np.argsort(at)]
@@ -36,8 +36,8 @@ def node_classification(
         for share in shares:
             count = int(np.clip(round(share * len(truth)), 1, len(truth) - 1))
             for repeat in range(repeats):
-                train, test = np.split(np.random.default_rng([seed, repeat]).permutation(len(truth)), [count])
-                scores = linear_scores(vectors[train], truth[train], vectors[test])
+                known, test = np.split(np.random.default_rng([seed, repeat]).permutation(len(truth)), [count])
+                scores = linear_scores(vectors[known], truth[known], vectors[test])
                 rank = np.argsort(np.argsort(-scores, axis=1, kind="stable"), axis=1)
                 given = rank < truth[test].sum(axis=1, keepdims=True)
                 rows.append({"share": share, "repeat": repeat, **_f1(truth[test], given)})

@@ -75,13 +75,13 @@ def link_task(net: Network, share: float = 0.3, seed: int | Sequence[int] = 0) -
 def link_prediction(
     data: Any,
     models: Any,
-    shares: float | Iterable[float] = 0.3,
+    removed: float | Iterable[float] = 0.3,
     *,
     repeats: int = 1,
     seed: int = 0,
     progress: bool = True,
 ) -> pd.DataFrame:
-    """The AUC of each embedding model with each share of the ties removed, all on the same splits."""
+    """The AUC of each embedding model with each share of the ties `removed`, all on the same splits."""
     check_count("repeats", repeats)
     check_count("seed", seed, least=0)
     models = named(models)
@@ -90,7 +90,7 @@ def link_prediction(
             "Give embedding models, such as [bn.DeepWalk(), bn.EMGC()]. bn.compare takes any model."
         )
     net, rows = as_network(data), []
-    for share in checked_shares(shares):
+    for share in checked_shares(removed):
         for repeat in range(repeats):
             task = link_task(net, share, [seed, repeat])
             for name, model in models.items():

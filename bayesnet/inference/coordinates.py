@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 from numpyro.distributions.transforms import biject_to
 
@@ -23,6 +24,11 @@ class Plain(NamedTuple):
     def shape(self) -> tuple[int, ...]:
         shape = biject_to(self.site.support).inverse_shape(self.site.shape)
         return (*shape[1:], shape[0]) if self.site.plate == "node" else shape
+
+    @property
+    def sizing(self) -> np.ndarray:
+        """1 at the coordinates that set the value's size."""
+        return np.ones(self.shape)
 
     def value(self, coordinates: Array) -> tuple[Array, Array]:
         """The site's value and the log Jacobian, which has the shape of the site's log prior."""
@@ -54,6 +60,10 @@ class Polar(NamedTuple):
     @property
     def shape(self) -> tuple[int, ...]:
         return self.site.shape[1] + 1, self.site.shape[0]
+
+    @property
+    def sizing(self) -> np.ndarray:
+        return np.broadcast_to(np.eye(self.shape[0], 1), self.shape)
 
     def value(self, coordinates: Array) -> tuple[Array, Array]:
         soft_radius, direction = coordinates[0], coordinates[1:]

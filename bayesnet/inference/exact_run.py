@@ -43,7 +43,7 @@ class ExactRun(Run):
     def _start(self) -> str:
         self._crew.announce("Searching")
         rugged = any(self._team.map(lambda chain: chain.search.scout()))
-        return "search" if rugged or self._bests_differ() else self._warm_up(1)
+        return "search" if self._labelled and (rugged or self._bests_differ()) else self._warm_up(1)
 
     def _search(self) -> str:
         if self._evolve(LEAST_EPOCHS):

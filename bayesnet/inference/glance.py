@@ -20,6 +20,7 @@ MOST_SWEEPS, LEAST_SWEEPS = 1800, 180
 class Glance(NamedTuple):
     score: float
     occupied: int  # communities that usually have two members or more
+    profile: np.ndarray  # co-assignment of a fixed sample of pairs
 
 
 def glance(engine: Engine, partitions: Partitions, allowance: int) -> Glance:
@@ -31,4 +32,5 @@ def glance(engine: Engine, partitions: Partitions, allowance: int) -> Glance:
     state = run.take(slice(run.size // 5, None)).state
     sizes = (state.labels[..., None] == np.arange(engine.communities)).sum(1)
     occupied = max(1, int(np.median((sizes > 1).sum(1))))
-    return Glance(float(np.nan_to_num(state.log_likelihood.mean(), nan=-np.inf)), occupied)
+    score = float(np.nan_to_num(state.log_likelihood.mean(), nan=-np.inf))
+    return Glance(score, occupied, search.finds.profiles(state.labels).mean(0))

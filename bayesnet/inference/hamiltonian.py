@@ -6,6 +6,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
+from bayesnet.inference.collective import Fields
 from bayesnet.inference.likelihood import Data, log_likelihood_and_gradient
 from bayesnet.inference.noise import draw
 from bayesnet.inference.target import Heat, State, Target
@@ -16,6 +17,11 @@ class Point(NamedTuple):
     log_density: Array
     log_likelihood: Array
     gradient: Array
+
+
+class Inertia(NamedTuple):
+    mass: Array  # (dimension,)
+    fields: Fields  # mixed so that their momenta have the mass 1
 
 
 class Trajectory(NamedTuple):
@@ -58,35 +64,41 @@ def move_continuous(
     target: Target,
     data: Data,
     heat: Heat,
-    mass: Array,
+    inertia: Inertia,
     step_size: Array,
     steps: Array,
 ) -> tuple[State, Trajectory]:
     """One trajectory of `steps` leapfrog steps, accepted or not."""
-    nodes = target.nodes(state.labels)
-    (stretch, threshold), (kick,) = draw(key, [(), ()], [mass.shape])
+    nodes, (mass, fields) = target.nodes(state.labels), inertia
+    (stretch, threshold), (kick, first_push) = draw(key, [(), ()], [mass.shape, (len(fields.shift),)])
     first_momentum = kick * jnp.sqrt(mass)
     step_size *= 0.7 + 0.6 * stretch  # a fixed length could resonate
 
     # One loop serves both ends too, so that the density is compiled once.
     def leapfrog(step: Array, carry: tuple) -> tuple:
-        coordinates, momentum, first, _ = carry
+        coordinates, momentum, push, travelled, first, _ = carry
         at_end = (step == 0) | (step == steps)
         point = tempered_density(target, data, nodes, heat, coordinates, at_end)
-        momentum += jnp.where(at_end, 0.5, 1.0) * step_size * point.gradient
-        coordinates += jnp.where(step == steps, 0.0, step_size) * momentum / mass
+        impulse, time = jnp.where(at_end, 0.5, 1.0) * step_size, jnp.where(step == steps, 0.0, step_size)
+        momentum += impulse * point.gradient
+        push += impulse * fields.force(coordinates, point.gradient)
+        flow = fields.mixed(time * push)
+        half = jnp.exp(flow.stretch / 2)
         return (
-            coordinates,
+            half * (half * coordinates + time * momentum / mass + flow.shift),
             momentum,
+            push,
+            travelled + time * push,
             jax.tree.map(lambda *both: jnp.where(step == 0, *both), point, first),
             point,
         )
 
     blank = Point(jnp.zeros(()), jnp.zeros(()), jnp.zeros_like(mass))
-    coordinates, momentum, first, last = lax.fori_loop(
-        0, steps + 1, leapfrog, (state.coordinates, first_momentum, blank, blank)
+    coordinates, momentum, push, travelled, first, last = lax.fori_loop(
+        0, steps + 1, leapfrog, (state.coordinates, first_momentum, first_push, 0 * first_push, blank, blank)
     )
-    log_ratio = last.log_density - first.log_density - 0.5 * ((momentum**2 - first_momentum**2) / mass).sum()
+    kinetic = ((momentum**2 - first_momentum**2) / mass).sum() + (push**2 - first_push**2).sum()
+    log_ratio = last.log_density - first.log_density - kinetic / 2 + travelled @ fields.divergence
     acceptance = jnp.where(jnp.isfinite(log_ratio), jnp.exp(jnp.minimum(log_ratio, 0)), 0)
     accept = threshold < acceptance
     state = state._replace(

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from bayesnet.inference.label_move import uses_likelihood
 from bayesnet.inference.search import POPULATION
+from bayesnet.inference.sweep import length_stretch
 from bayesnet.inference.target import Target
 
 WARMUP = 200
@@ -39,7 +40,7 @@ class Effort(NamedTuple):
 def sweep_seconds(target: Target) -> float:
     """A rough cost from sizes alone, so that load cannot change a result."""
     a_pair = (30 + 2.5 * target.model.communities) * (2 if target.model.family.dyadic else 1)
-    return 1e-9 * (400_000 + target.size**2 * a_pair)
+    return 1e-9 * (400_000 + target.size**2 * a_pair) * length_stretch(target)
 
 
 def sweep_cap(target: Target) -> int:

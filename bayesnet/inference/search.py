@@ -29,6 +29,8 @@ class Search:
         self._population = int(np.clip(allowance // (6 * ROUND_SWEEPS), 1, POPULATION))
         self._allowance = allowance
         self.finds = Finds(engine, allowance)
+        # Clusters of positions would melt at that power, and no labels can overfit them.
+        self._power = POWER if self.finds.labelled else 1.0
         self.epochs = 0
         self._scouts: Any = None
         self._latest: Any = None  # the find of the last epoch
@@ -55,7 +57,7 @@ class Search:
         """Settle a population of fresh starts. True if they end up in rival places."""
         before = self._engine.sweeps
         self._scouts = replicas, fitness = self._fresh()
-        self.finds.add(replicas.take([fitness.argmax()]), POWER, weigh=False)
+        self.finds.add(replicas.take([fitness.argmax()]), self._power, weigh=False)
         self._allowance -= self._engine.sweeps - before
         best = self.finds.best
         close = fitness > fitness.max() - 4 * best.spread
@@ -80,7 +82,7 @@ class Search:
                 known = [find for find in known if distance(find.profile, parent.profile) > SAME_MODE]
         rounds = int(np.clip(0.7 * self._allowance // (self._population * ROUND_SWEEPS), 1, EPOCH_ROUNDS))
         fittest = self._select(replicas, fitness, known, rounds)
-        self._latest = deepcopy(self.finds.add(fittest, POWER))
+        self._latest = deepcopy(self.finds.add(fittest, self._power))
         self.epochs += 1
         self._allowance -= self._engine.sweeps - before
 
@@ -120,8 +122,8 @@ class Search:
         """The young settle on their new labels and cool, the old just go on. Returns their mean log-likelihoods."""
         reheat, trace = np.where(young, REHEAT / POWER, 1), []
         for sweep in range(ROUND_SWEEPS):
-            powers = POWER * reheat ** max(0, 1 - sweep / (0.55 * ROUND_SWEEPS))
-            hold = young & (sweep < ROUND_SWEEPS // 6) & self.finds.labelled
+            powers = self._power * reheat ** max(0, 1 - sweep / (0.55 * ROUND_SWEEPS))
+            hold = young & (sweep < ROUND_SWEEPS // (6 if self.finds.labelled else 2))
             replicas = self._engine.step(
                 replicas, powers, EXPLORING_LENGTH, LEARNING_RATE, hold, reined=False
             )

@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax import Array
+from jax import Array, lax
 
-from bayesnet.inference.hamiltonian import move_continuous, rough_mass
-from bayesnet.inference.label_move import has_sides, move_labels
+from bayesnet.inference.collective import collective_fields, whiten
+from bayesnet.inference.hamiltonian import Inertia, move_continuous, rough_mass
+from bayesnet.inference.label_move import has_sides, move_labels, uses_likelihood
 from bayesnet.inference.likelihood import Data
 from bayesnet.inference.shift_move import move_shifts
 from bayesnet.inference.target import Heat, State, Target
@@ -16,6 +17,7 @@ from bayesnet.inference.target import Heat, State, Target
 ACCEPTANCE = 0.75
 MAX_STEPS = 64
 SAMPLING_LENGTH = 4.0  # long enough to carry the slowest directions, such as beta against the radii
+COLLECTIVE_SPEED = 1.5  # they are few, so they can swing faster than the rest at little cost in accuracy
 EXPLORING_LENGTH = 2.0  # where labels matter more than independent draws
 
 
@@ -23,6 +25,7 @@ class Tuning(NamedTuple):
     step_size: Array
     stiffness: Array  # (dimension,) mean squared gradient over the rough mass
     restlessness: Array  # (N,) how often a visit changes the node's label
+    mixing: Array  # (fields, fields) whitens the forces on the collective fields
 
 
 class Order(NamedTuple):
@@ -40,8 +43,14 @@ def learning_rate(progress: Any) -> Any:
     return 0.06 * 0.15**progress
 
 
+def length_stretch(target: Target) -> float:
+    """Trajectories are longer where the likelihood has no labels to move between them."""
+    return 1.0 if uses_likelihood(target) else 1.75
+
+
 def first_tuning(target: Target) -> Tuning:
-    return Tuning(np.array(0.1), np.ones(target.dimension), np.full(target.size, 0.1))  # type: ignore[arg-type]
+    mixing = np.eye(len(collective_fields(target).shift)) / 2
+    return Tuning(np.array(0.1), np.ones(target.dimension), np.full(target.size, 0.1), mixing)  # type: ignore[arg-type]
 
 
 def sweep(target: Target, data: Data, order: Order, state: State, tuning: Tuning) -> tuple[State, Tuning]:
@@ -59,17 +68,20 @@ def sweep(target: Target, data: Data, order: Order, state: State, tuning: Tuning
     state = move_shifts(shift_key, state, target, data, order.heat)
 
     rough = rough_mass(target, data, target.nodes(state.labels), order.heat.power)
-    steps = jnp.clip(jnp.round(order.length / tuning.step_size), 1, MAX_STEPS).astype(int)
-    mass = rough * tuning.stiffness
+    length = order.length * length_stretch(target)
+    steps = jnp.clip(jnp.round(length / tuning.step_size), 1, MAX_STEPS).astype(int)
+    fields = collective_fields(target).mixed(tuning.mixing * COLLECTIVE_SPEED * lax.rsqrt(rough.sum()))
+    inertia, start = Inertia(rough * tuning.stiffness, fields), state.coordinates
     state, trajectory = move_continuous(
-        continuous_key, state, target, data, order.heat, mass, tuning.step_size, steps
+        continuous_key, state, target, data, order.heat, inertia, tuning.step_size, steps
     )
 
     # Far from the posterior gradients are huge, so each one may say only so much.
     seen = jnp.fmin(_pool(target, trajectory.first_gradient**2 / rough), 10 * tuning.stiffness)
     stiffness = tuning.stiffness + rate / 2 * (seen - tuning.stiffness)
     step_size = tuning.step_size * jnp.exp(2 * rate * (trajectory.acceptance - ACCEPTANCE))
-    return state, Tuning(step_size, stiffness, restlessness)
+    mixing = whiten(tuning.mixing, fields.force(start, trajectory.first_gradient) / COLLECTIVE_SPEED, rate)
+    return state, Tuning(step_size, stiffness, restlessness, mixing)
 
 
 def _pool(target: Target, vector: Array) -> Array:

@@ -1,5 +1,6 @@
 """Terms made of latent positions."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import jax
@@ -101,22 +102,25 @@ class ClusteredDistance(Distance):
     """Minus the distance, with each position drawn around its community's centre."""
 
     spread: Learned = Learned()  # noqa: RUF009 (it is frozen)
+    equal_spreads: bool = False
 
     def sample(self, nodes: Nodes) -> Values:
         scale = sample_scale("centre_scale", self.scale)
         with nodes.community_plate():
             prior = dist.Normal(0.0, scale).expand([nodes.communities, self.dimensions])
             centre = numpyro.sample("centre", prior.to_event(1))
+        with nullcontext() if self.equal_spreads else nodes.community_plate():
             spread = sample_scale("spread", self.spread)
         membership = nodes.membership.T
-        own_spread = (membership @ spread)[:, None]
+        own_spread = spread if self.equal_spreads else (membership @ spread)[:, None]
         return {
             "position": _sample_vectors("position", nodes, self.dimensions, own_spread, membership @ centre)
         }
 
     def information(self, tallies: Tallies, nodes: Nodes) -> Values:
         sizes = nodes.membership.sum(1)
-        return super().information(tallies, nodes) | {"centre": sizes[:, None], "spread": sizes}
+        hints = {"centre": sizes[:, None], "spread": sizes.sum() if self.equal_spreads else sizes}
+        return super().information(tallies, nodes) | hints
 
 
 @dataclass(frozen=True)

@@ -150,9 +150,12 @@ class LPCM(NamedModel):
 
     communities: int
     dimensions: int = 2
+    _: KW_ONLY
+    equal_spreads: bool = False  # all communities are equally tight
 
     def terms(self) -> list[Term]:
-        return [*self._level(), ClusteredDistance(self.dimensions, self.priors.position)]
+        clusters = ClusteredDistance(self.dimensions, self.priors.position, equal_spreads=self.equal_spreads)
+        return [*self._level(), clusters]
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,5 +1,6 @@
 """Reading a model's declaration: which sites it has, and what it gives for chosen values of them."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -42,22 +43,29 @@ def evaluate(model: Model, values: Values, nodes: Nodes) -> Evaluation:
     return Evaluation(factors, family, {name: site["fn"] for name, site in _sample_sites(trace).items()})
 
 
-@lru_cache(maxsize=128)
-def describe_sites(model: Model, size: int, directed: bool) -> dict[str, Site]:
-    """Every site but the labels and their proportions, found without computing anything."""
-    sites = {}
+def read_sites(model: Model, size: int, directed: bool, read: Callable[[dict[str, Any]], Any]) -> Any:
+    """What `read` makes of the traced sites, all but the labels and their proportions. Nothing is computed."""
+    found = []
 
     def look() -> None:
         with handlers.block(), handlers.trace() as trace, handlers.seed(rng_seed=0):
             model.sample_parameters(model.nodes(jnp.zeros(size, int), directed))
-        for name, site in _sample_sites(trace).items():
-            if site["is_observed"] or site["fn"].support.is_discrete:
-                raise InputError(
-                    f'The site "{name}" is discrete or observed. A term\'s sites must be continuous priors.'
-                )
-            plate = next((frame.name for frame in site["cond_indep_stack"] if frame.name in PLATES), None)
-            sites[name] = Site(site["value"].shape, plate, site["fn"].support)
+        found.append(read(_sample_sites(trace)))
 
     with own_settings():
         jax.eval_shape(look)
-    return sites
+    return found[0]
+
+
+@lru_cache(maxsize=128)
+def describe_sites(model: Model, size: int, directed: bool) -> dict[str, Site]:
+    return read_sites(model, size, directed, lambda sites: {name: _described(sites[name]) for name in sites})
+
+
+def _described(site: dict[str, Any]) -> Site:
+    if site["is_observed"] or site["fn"].support.is_discrete:
+        raise InputError(
+            f'The site "{site["name"]}" is discrete or observed. A term\'s sites must be continuous priors.'
+        )
+    plate = next((frame.name for frame in site["cond_indep_stack"] if frame.name in PLATES), None)
+    return Site(site["value"].shape, plate, site["fn"].support)

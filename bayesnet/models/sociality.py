@@ -24,6 +24,10 @@ class Sociality(Term):
     def uses_labels(self) -> bool:
         return self.between_only
 
+    @property
+    def scale_groups(self) -> list[dict[str, float]]:
+        return [{name: 1.0, f"{name}_scale": 1.0} for name in ("sender", "receiver")]
+
     def sample(self, nodes: Nodes) -> Values:
         values = {}
         for name in ("sender", "receiver") if nodes.directed else ("sender",):

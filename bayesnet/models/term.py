@@ -92,6 +92,11 @@ class Term:
         """What alignment may do to the term's positions, if it has any."""
         return None
 
+    @property
+    def scale_groups(self) -> Sequence[Mapping[str, float]]:
+        """`powers`, cut into the sets of sites that trajectories stretch together."""
+        return [self.powers]
+
     def sample(self, nodes: Nodes) -> Values:
         """Declare the sites with `numpyro.sample`, and return the values that `factors` needs."""
         raise NotImplementedError

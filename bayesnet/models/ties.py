@@ -13,6 +13,7 @@ from bayesnet.data.ids import listing
 from bayesnet.data.limits import MAX_DENSE_NODES, check_size
 from bayesnet.data.notices import notify
 from bayesnet.data.splits import count_non_ties
+from bayesnet.data.ties import can_tie
 from bayesnet.errors import InputError
 from bayesnet.models.design import Design
 from bayesnet.models.families import Bernoulli, Family, Poisson
@@ -75,13 +76,13 @@ class Ties:
     def observed(self) -> np.ndarray:
         check_size(self.size, MAX_DENSE_NODES, "nodes in a dense matrix")
         everyone = np.arange(self.size)
-        return (self._can_tie(everyone[:, None], everyone) & ~self.hidden.toarray()).view(np.uint8)
+        return (can_tie(self.modes, everyone[:, None], everyone) & ~self.hidden.toarray()).view(np.uint8)
 
     def at(self, sources: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """`outcome` and `observed` of the pairs `sources[m] -> targets[m]`."""
         if not sources.size:  # SciPy would answer with a sparse array
             return np.zeros(0, self.known.dtype), np.zeros(0, np.uint8)
-        observed = self._can_tie(sources, targets) & ~self.hidden[sources, targets]
+        observed = can_tie(self.modes, sources, targets) & ~self.hidden[sources, targets]
         return self.known[sources, targets], observed.view(np.uint8)
 
     @property
@@ -89,7 +90,7 @@ class Ties:
         """Ties sent and received."""
         return np.diff(self.known.indptr) + np.bincount(self.known.indices, minlength=self.size)
 
-    @property
+    @cached_property
     def strength(self) -> csr_array:
         """How close each pair is, for first guesses at communities. Weights count by rank, so none dominates."""
         strength, weights = self.known.astype(float), self.known.data
@@ -131,9 +132,6 @@ class Ties:
         picked = np.random.default_rng(seed).choice(total, min(count, total), replace=False)
         back, rows, columns = np.unravel_index(picked, shape)
         return np.where(back, second[columns], first[rows]), np.where(back, first[rows], second[columns])
-
-    def _can_tie(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
-        return sources != targets if self.modes is None else self.modes[sources] != self.modes[targets]
 
 
 def _check_weights(net: Network, family: Family) -> None:

@@ -11,5 +11,5 @@ from .predictive import check_panels as check_panels
 from .predictive import checks as checks
 from .predictive import distribution as distribution
 from .ring import circle as circle
-from .sociality import effects as effects
+from .sociality import node_effects as node_effects
 from .vectors import embedding as embedding

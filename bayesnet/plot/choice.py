@@ -10,7 +10,7 @@ from bayesnet.plot.style import INK, SMALL, axes, colour, marker
 KINDS = {False: "Block model", True: "Degree-corrected"}
 
 
-def selection(result: Any, ax: Axes | None = None) -> Axes:
+def selection(result: Any, *, ax: Axes | None = None) -> Axes:
     """What `bn.select` found: each candidate's score, with the standard error of its gap to the top one."""
     ax, table = axes(ax, (6, 4)), result.table
     settings = sorted(result.best, key=lambda name: table[name].nunique() == 1)

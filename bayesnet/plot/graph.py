@@ -46,7 +46,7 @@ def network(fit: Any, *, colour_by: Hashable = None, ax: Axes | None = None) -> 
         raise InputError(
             f"There is no node attribute {colour_by!r}. Choose from: {listing(net.node_data.columns, 20) or 'none'}."
         )
-    points, degree = layout(net, labels), degrees(net)
+    points, degree = layout(net, labels), net.degrees.to_numpy()
     areas = point_area(net.n_nodes) * np.clip(0.45 + 0.7 * degree / max(degree.mean(), 1), 0, 8)
     ax = canvas(ax, (5.5, 5.5) if net.n_nodes <= 40 else (7.5, 7.5))
     draw_ties(ax, net, points, labels if colour_by is None else None)
@@ -56,11 +56,6 @@ def network(fit: Any, *, colour_by: Hashable = None, ax: Axes | None = None) -> 
     name_points(ax, points, net.nodes, degree, areas)
     ax.margins(0.08, 0.04)
     return finished(ax, fit)
-
-
-def degrees(net: Network) -> np.ndarray:
-    """Ties sent and received."""
-    return np.bincount(np.concatenate(net.locate(net.edges)), minlength=net.n_nodes)
 
 
 def draw_ties(ax: Axes, net: Network, points: np.ndarray, labels: np.ndarray | None) -> None:

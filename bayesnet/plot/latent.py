@@ -10,7 +10,6 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from bayesnet.plot.fits import finished, has_own_spaces, posterior, site_draws
-from bayesnet.plot.graph import degrees
 from bayesnet.plot.labels import name_points
 from bayesnet.plot.style import (
     FAINT,
@@ -36,7 +35,7 @@ def positions(fit: Any, *, ax: Axes | None = None) -> Axes:
     """
     fit = posterior(fit, "positions")
     core = fit.ties.core
-    labels, degree = fit.communities.to_numpy()[core], degrees(fit.network)[core]
+    labels, degree = fit.communities.to_numpy()[core], fit.network.degrees.to_numpy()[core]
     means, covariances = planar_positions(fit)
     ringed = np.argsort(-degree, kind="stable")
     if ringed.size > MOST_ELLIPSES:  # from the best known nodes to the least

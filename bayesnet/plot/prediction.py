@@ -11,7 +11,6 @@ from bayesnet.data.ties import pair_keys
 from bayesnet.errors import InputError
 from bayesnet.evaluation import metrics
 from bayesnet.evaluation.candidates import outcome, tie_probability
-from bayesnet.plot.graph import degrees
 from bayesnet.plot.style import FAINT, SMALL, axes, colour, keep_literal, marker
 from bayesnet.result import LinkResult
 
@@ -66,7 +65,9 @@ def _scored(fit: Any, truth: Any) -> tuple[np.ndarray, np.ndarray]:
     net, size = fit.network, fit.network.n_nodes
     known = net if truth is None else as_network(truth)
     if truth is None:
-        some = np.sort(np.argsort(-degrees(net), kind="stable")[: size if size <= MOST_NODES else CORE_NODES])
+        some = np.sort(
+            np.argsort(-net.degrees.to_numpy(), kind="stable")[: size if size <= MOST_NODES else CORE_NODES]
+        )
         sources, targets = np.repeat(some, some.size), np.tile(some, some.size)
         wanted = net.can_tie(sources, targets) & (net.directed | (sources < targets))
         sources, targets = there = sources[wanted], targets[wanted]

@@ -10,7 +10,7 @@ from scipy.optimize import isotonic_regression
 
 from bayesnet.data import Network
 from bayesnet.plot.fits import finished, has_own_spaces, posterior
-from bayesnet.plot.graph import degrees, draw_ties
+from bayesnet.plot.graph import draw_ties
 from bayesnet.plot.latent import planar_positions
 from bayesnet.plot.style import FAINT, INK, SMALL, canvas, colour, scatter_groups, shown
 
@@ -31,7 +31,7 @@ def circle(fit: Any, *, ax: Axes | None = None) -> Axes:
     if core.size < net.n_nodes:
         net = Network.from_adjacency(fit.ties.among(core).known, directed=net.directed)
     angles = np.angle(planar_positions(fit)[0] @ [1, 1j])
-    degree = degrees(net)
+    degree = net.degrees.to_numpy()
     angles = _facing_apart(angles, labels) if has_own_spaces(fit) else angles
     points = np.column_stack([np.cos(angles), np.sin(angles)])
     ax = canvas(ax, (5.5, 6) if net.n_nodes <= 40 else (7.5, 8))

@@ -13,12 +13,12 @@ from bayesnet.plot.style import FAINT, MOST_VECTORS, axes, colour, point_area, s
 from bayesnet.posterior import INTERVAL, Posterior
 
 
-def effects(fit: Any, *, ax: Axes | None = None) -> Axes:
+def node_effects(fit: Any, *, ax: Axes | None = None) -> Axes:
     """Each node's sender and receiver effects with 90% intervals; undirected, its one effect by rank.
 
     Effects are relative to the node's community, so they come from the draws that have it in its reported one.
     """
-    fit = posterior(fit, "effects")
+    fit = posterior(fit, "node_effects")
     if "sender" not in fit.draws.values:
         raise InputError(
             f"{fit.model!r} has no sender or receiver effects. Fit it with degree_corrected=True."

@@ -9,27 +9,26 @@ from matplotlib.axes import Axes
 from bayesnet.data import ids
 from bayesnet.errors import InputError
 from bayesnet.evaluation.classification import embedding_of, labels_by_node
-from bayesnet.plot.graph import degrees
 from bayesnet.plot.labels import name_points
 from bayesnet.plot.style import MOST_IN_LEGEND, axes, keep_literal, scatter_groups
 
 MOST_TSNE_NODES = 50_000
 
 
-def embedding(fit: Any, labels: Any = None, *, projection: str = "pca", ax: Axes | None = None) -> Axes:
-    """A point for each node, coloured by `labels`, or else by the fit's communities if it has any.
+def embedding(fit: Any, *, colour_by: Any = None, projection: str = "pca", ax: Axes | None = None) -> Axes:
+    """A point for each node, coloured by `colour_by`, or else by the fit's communities if it has any.
 
-    `labels` names a node attribute, or is a Series or dict by node. `projection` is "pca", the plane of most
+    `colour_by` names a node attribute, or is a Series or dict by node. `projection` is "pca", the plane of most
     spread, or "tsne", which keeps neighbours together and takes longer.
     """
     table = embedding_of(fit)
-    title, groups = _groups(fit, labels, table.index)
+    title, groups = _groups(fit, colour_by, table.index)
     points, names = _projected(table.to_numpy(float), projection)
     ax = axes(ax, (6.5, 6.2))
     ax.set(xlabel=names[0], ylabel=names[1])
     ax.set_aspect("equal", "datalim")
     scatter_groups(ax, points, groups, title=title)
-    name_points(ax, points, table.index, degrees(fit.network) if hasattr(fit, "network") else None)
+    name_points(ax, points, table.index, fit.network.degrees.to_numpy() if hasattr(fit, "network") else None)
     return keep_literal(ax)
 
 

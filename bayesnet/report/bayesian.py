@@ -3,13 +3,11 @@
 from typing import Any
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 import numpyro.distributions as dist
-from numpyro import handlers
 
-from bayesnet.compiling import own_settings
 from bayesnet.models import blocks, families, geometry
+from bayesnet.models.sites import read_sites
 from bayesnet.models.sociality import Sociality
 from bayesnet.posterior import Posterior
 
@@ -22,7 +20,7 @@ LINKS = {
     "and the log of the mean from i to j is",
     families.Gaussian: "Weights are normal with the standard deviation sigma, and the mean from i to j is",
 }
-SAMPLERS = {
+SAMPLER_WORDS = {
     "exact": "Sampling was by Hamiltonian Monte Carlo, with multiple-try Gibbs moves for any labels.",
     "published": "Sampling was by the published Metropolis-within-Gibbs algorithm, with Pólya-Gamma variables.",
     "approximate": "Sampling was approximate, by stochastic-gradient Langevin dynamics on all ties and a "
@@ -91,16 +89,10 @@ def _term(term: Any, directed: bool) -> str:
 
 
 def _priors(fit: Posterior) -> list[str]:
-    model, laws = fit.draws.model, {}
+    def read(sites: dict[str, Any]) -> dict[str, str]:
+        return {name: _law(site["fn"], sites) for name, site in sites.items()}
 
-    def look() -> None:
-        with handlers.block(), handlers.trace() as trace, handlers.seed(rng_seed=0):
-            model.sample_parameters(model.nodes(jnp.zeros(fit.draws.size, int), fit.draws.directed))
-        sites = {name: site for name, site in trace.items() if site["type"] == "sample"}
-        laws.update({name: _law(site["fn"], sites) for name, site in sites.items()})
-
-    with own_settings():
-        jax.eval_shape(look)
+    laws = read_sites(fit.draws.model, fit.draws.size, fit.draws.directed, read)
     return [
         f"{', '.join(name for name in laws if laws[name] == law)} ~ {law}"
         for law in dict.fromkeys(laws.values())
@@ -136,7 +128,7 @@ def _run(fit: Posterior) -> str:
         "met our criteria of convergence" if fit.converged else "DID NOT meet our criteria of convergence"
     )
     return (
-        f"{SAMPLERS[effort.sampler]} We ran {chains} Markov chain{'s' * (chains > 1)}{tempered}, "
+        f"{SAMPLER_WORDS[effort.sampler]} We ran {chains} Markov chain{'s' * (chains > 1)}{tempered}, "
         f"and kept {draws:,} draws of each after warm-up{thinned}. "
         f"The chains {outcome}{f' ({figures})' if figures else ''}."
     )

@@ -39,7 +39,7 @@ def data(source: Any) -> list[Markup]:
 def communities(fit: Any, most: int) -> list[Markup]:
     """Each community with up to `most` of its members, those with most ties first."""
     net, labels = fit.network, fit.communities
-    prominent = labels.iloc[np.argsort(-_ties(net), kind="stable")]
+    prominent = labels.iloc[np.argsort(-net.degrees.to_numpy(), kind="stable")]
     rows = [
         (label, len(members), some(members.index, most))
         for label, members in prominent.groupby(prominent.to_numpy())
@@ -56,7 +56,7 @@ def communities(fit: Any, most: int) -> list[Markup]:
 def uncertain_members(fit: "Posterior", most: int) -> list[Markup]:
     from bayesnet.describing import UNSURE, own_membership
 
-    labels, membership, ties = fit.communities, fit.membership, _ties(fit.network)
+    labels, membership, ties = fit.communities, fit.membership, fit.network.degrees.to_numpy()
     others = np.where(labels.to_numpy()[:, None] == membership.columns.to_numpy(), -1, membership)
     own = own_membership(labels, membership).to_numpy()
     columns = {"node": labels.index, "ties": ties, "community": labels.to_numpy(), "probability": own}
@@ -94,7 +94,3 @@ def effects(fit: "Posterior") -> list[Markup]:
 def checks(check: "PredictiveCheck") -> list[Markup]:
     rows = check.table.rename(columns={"median": "replicates' median", "lower": "2.5%", "upper": "97.5%"})
     return [verdict(check.verdict, not check.flagged), table(rows.reset_index(), rows["flagged"])]
-
-
-def _ties(net: Any) -> np.ndarray:
-    return np.bincount(np.concatenate(net.locate(net.edges)), minlength=net.n_nodes)

@@ -18,21 +18,21 @@ def test_a_flat_embedding_keeps_its_distances():
 
 
 def test_labels_follow_ids_and_stay_text():
-    ax = bn.plot.embedding(TABLE, {"n7": r"$\bad$", "n3": r"$\bad$", "n1": "b"})
+    ax = bn.plot.embedding(TABLE, colour_by={"n7": r"$\bad$", "n3": r"$\bad$", "n1": "b"})
     ax.figure.canvas.draw()
     assert legend(ax) == [r"$\bad$ (2)", "b (1)", "(none) (37)"]
     assert pdist(ax.collections[0].get_offsets()) == pytest.approx(pdist(PLANE[[3, 7]]))
 
 
 def test_many_groups_are_pooled():
-    ax = bn.plot.embedding(TABLE, pd.Series(range(40), TABLE.index))
+    ax = bn.plot.embedding(TABLE, colour_by=pd.Series(range(40), TABLE.index))
     assert legend(ax)[-1] == "(other) (25)"
 
 
 @pytest.mark.thorough
 def test_tsne_keeps_groups_apart():
     halves = pd.Series(np.arange(40) // 20, TABLE.index)
-    ax = bn.plot.embedding(TABLE.add(50 * halves, axis=0), halves, projection="tsne")
+    ax = bn.plot.embedding(TABLE.add(50 * halves, axis=0), colour_by=halves, projection="tsne")
     first, second = (points.get_offsets() for points in ax.collections[:2])
     assert np.linalg.norm(first.mean(axis=0) - second.mean(axis=0)) > pdist(first).max()
 

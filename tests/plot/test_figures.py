@@ -18,7 +18,7 @@ from bayesnet.plot.ring import spread_angles
 from tests.posteriors import AWKWARD, awkward_fit, made_up, network
 
 pytestmark = pytest.mark.filterwarnings("ignore:Glyph .* missing")
-NAMING = ["circle", "positions", "network", "adjacency", "coassignment", "effects"]
+NAMING = ["circle", "positions", "network", "adjacency", "coassignment", "node_effects"]
 
 
 def svg_texts(ax):
@@ -91,7 +91,7 @@ def test_senders_are_rows_and_run_along_x():
     assert data.mask[at]
     assert fitted[at] == pytest.approx(fit.predict([("p", "q")])[0], rel=1e-4)
     means = [fit.draws.values[name][..., 0].mean() for name in ("sender", "receiver")]
-    np.testing.assert_allclose(points(bn.plot.effects(fit))[0], means, rtol=1e-5)
+    np.testing.assert_allclose(points(bn.plot.node_effects(fit))[0], means, rtol=1e-5)
 
 
 def test_the_roc_curve_scores_the_hidden_pairs():
@@ -124,7 +124,7 @@ def test_empty_and_one_node_communities_are_drawn():
     lone = made_up(fit.network, bn.NESBM(2), labels=np.arange(12) == 0)
     assert bn.plot.block_rates(fit).images[0].get_array().shape == (1, 1)
     assert bn.plot.block_rates(lone).images[0].get_array().mask.tolist() == [[False, False], [False, True]]
-    for draw in bn.plot.circle, bn.plot.positions, bn.plot.effects:
+    for draw in bn.plot.circle, bn.plot.positions, bn.plot.node_effects:
         assert np.isfinite(points(draw(lone))).all()
 
 
@@ -133,7 +133,7 @@ def test_a_figure_that_a_model_lacks_says_what_would_have_it():
     for name, message in (
         ("circle", "no latent positions"),
         ("block_rates", "no communities"),
-        ("effects", "degree_corrected"),
+        ("node_effects", "degree_corrected"),
     ):
         with pytest.raises(bn.InputError, match=message):
             getattr(bn.plot, name)(fit)

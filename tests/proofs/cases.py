@@ -24,6 +24,7 @@ OTHERS = {
     "LPM-line": bn.LPM(1, priors=PRIORS),
     "LSM": bn.LSM(priors=PRIORS),
     "LPCM": bn.LPCM(3, priors=PRIORS),
+    "LPCM-equal-spreads": bn.LPCM(3, 3, degree_corrected=True, equal_spreads=True, priors=PRIORS),
     "AME": bn.AME(priors=PRIORS),
 }
 

@@ -7,6 +7,7 @@ from jax import lax
 
 from bayesnet.compiling import call_in_batches
 from bayesnet.inference import hamiltonian, label_move, shift_move, sweep
+from bayesnet.inference.collective import collective_fields
 from bayesnet.inference.likelihood import Data
 from bayesnet.inference.proportions import draw_proportions
 from bayesnet.inference.published import between_move, node_move, within_move
@@ -25,6 +26,11 @@ def _unequal(size):
     return jnp.linspace(0.02, 1.0, size) ** 2
 
 
+def _mixing(target):
+    count = len(collective_fields(target).shift)
+    return jnp.asarray(np.eye(count) + 0.3 * np.random.default_rng(0).normal(size=(count, count)), float)
+
+
 def labels(target, data, order, state):
     return label_move.move_labels(order.key, state, target, data, order.heat, _unequal(target.size))[0]
 
@@ -36,11 +42,16 @@ def shifts(target, data, order, state):
 def trajectory(target, data, order, state):
     power, steps = order.heat.power, jnp.array(round(LENGTH / STEP_SIZE))
     mass = hamiltonian.rough_mass(target, data, target.nodes(state.labels), power)
-    return hamiltonian.move_continuous(order.key, state, target, data, order.heat, mass, STEP_SIZE, steps)[0]
+    inertia = hamiltonian.Inertia(mass, collective_fields(target).mixed(_mixing(target) / target.size))
+    return hamiltonian.move_continuous(order.key, state, target, data, order.heat, inertia, STEP_SIZE, steps)[
+        0
+    ]
 
 
 def default_sweep(target, data, order, state):
-    tuning = sweep.Tuning(jnp.array(STEP_SIZE), 1 + _unequal(target.dimension), _unequal(target.size))
+    tuning = sweep.Tuning(
+        jnp.array(STEP_SIZE), 1 + _unequal(target.dimension), _unequal(target.size), _mixing(target)
+    )
     return sweep.sweep(target, data, order, state, tuning)[0]
 
 

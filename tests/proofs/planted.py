@@ -4,7 +4,7 @@ from functools import partial
 
 import jax.numpy as jnp
 
-from bayesnet.inference import coordinates, shift_move
+from bayesnet.inference import collective, coordinates, shift_move
 from bayesnet.inference.published import between_move, node_move
 from bayesnet.models.design import Design
 from bayesnet.models.redundancy import find_redundancy
@@ -58,6 +58,11 @@ def no_radius_jacobian(patch):
         return position, log_jacobian - jnp.log(jnp.linalg.norm(position, axis=-1))
 
     patch.setattr(coordinates.Polar, "value", value)
+
+
+def volume_ignored(patch):
+    """Then a trajectory is not charged for the room that it gains by stretching."""
+    patch.setattr(collective.Fields, "divergence", property(lambda fields: 0 * fields.stretch.sum(1)))
 
 
 def trials_around_the_current_value(patch):

@@ -51,6 +51,7 @@ def test_published_sampler(kernel, replicas, directed):
     other_targets(
         5,
         "AME-gaussian-covariates-undirected",
+        "LPCM-equal-spreads-directed",
         "two-mode-SBM-poisson-covariates-undirected",
     ),
 )

@@ -19,6 +19,7 @@ TARGET = target_of(PUBLISHED, True)
         (planted.stale_position, kernels.nodes, 65536),
         (planted.reverse_label_at_old_position, kernels.nodes, 65536),
         (planted.no_radius_jacobian, kernels.trajectory, 8192),
+        (planted.volume_ignored, kernels.trajectory, 8192),
         (planted.trials_around_the_current_value, kernels.labels, 8192),
     ],
 )

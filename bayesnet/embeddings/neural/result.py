@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 class NeuralResult(LinkResult):
     """`predict` is the probability that a pair has a tie, at the network's own density."""
 
+    most_scanned_nodes = 2000  # each pair passes through the decoder's layers
+
     def __init__(self, network: Network, model: Any, seed: int, learned: Learned) -> None:
         self.network, self.model, self.seed, self._learned = network, model, seed, learned
 
