@@ -16,9 +16,11 @@ from bayesnet.inference.target import Heat, State, Target
 
 ACCEPTANCE = 0.75
 MAX_STEPS = 64
-SAMPLING_LENGTH = 4.0  # long enough to carry the slowest directions, such as beta against the radii
-COLLECTIVE_SPEED = 1.5  # they are few, so they can swing faster than the rest at little cost in accuracy
+SAMPLING_LENGTH = 3.0  # half a swing, which ends on the far side of the mean
 EXPLORING_LENGTH = 2.0  # where labels matter more than independent draws
+COLLECTIVE_SPEED = (
+    1.5  # those fields are few, so they can swing faster than the rest at little cost in accuracy
+)
 
 
 class Tuning(NamedTuple):
@@ -45,7 +47,7 @@ def learning_rate(progress: Any) -> Any:
 
 def length_stretch(target: Target) -> float:
     """Trajectories are longer where the likelihood has no labels to move between them."""
-    return 1.0 if uses_likelihood(target) else 1.75
+    return 1.0 if uses_likelihood(target) else 2.3
 
 
 def first_tuning(target: Target) -> Tuning:
@@ -55,7 +57,7 @@ def first_tuning(target: Target) -> Tuning:
 
 def sweep(target: Target, data: Data, order: Order, state: State, tuning: Tuning) -> tuple[State, Tuning]:
     """Move labels, redundant shifts and continuous sites, each leaving the tempered posterior as it is."""
-    label_key, shift_key, continuous_key = jax.random.split(order.key, 3)
+    label_key, shift_key, continuous_key, length_key = jax.random.split(order.key, 4)
     rate, restlessness = order.learning_rate, tuning.restlessness
     if target.model.communities > 1 or has_sides(target):
         before = state
@@ -68,7 +70,9 @@ def sweep(target: Target, data: Data, order: Order, state: State, tuning: Tuning
     state = move_shifts(shift_key, state, target, data, order.heat)
 
     rough = rough_mass(target, data, target.nodes(state.labels), order.heat.power)
-    length = order.length * length_stretch(target)
+    length = order.length
+    if length_stretch(target) > 1:  # a whole swing would end where it began
+        length *= length_stretch(target) * jax.random.uniform(length_key, minval=0.3, maxval=1.7)
     steps = jnp.clip(jnp.round(length / tuning.step_size), 1, MAX_STEPS).astype(int)
     fields = collective_fields(target).mixed(tuning.mixing * COLLECTIVE_SPEED * lax.rsqrt(rough.sum()))
     inertia, start = Inertia(rough * tuning.stiffness, fields), state.coordinates

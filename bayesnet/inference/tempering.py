@@ -11,7 +11,6 @@ from bayesnet.inference.sweep import SAMPLING_LENGTH, learning_rate
 from bayesnet.inference.target import State
 
 HOT, HOTTEST = 0.4, 0.3
-HOT_LENGTH = 3.0  # of hot rungs' trajectories; with shorter ones, states dawdle along the ladder
 RESPACINGS = 3
 
 
@@ -55,9 +54,9 @@ class Ladder:
             run = self._engine.run(self.replicas, rates.size, 1.0, SAMPLING_LENGTH, rates)
             self.replicas = run.take([-1])
             return run.state
-        draws, lengths = [], np.where(self.powers == 1, SAMPLING_LENGTH, HOT_LENGTH)
+        draws = []
         for rate in rates:
-            self.replicas = self._swap(self._engine.step(self.replicas, self.powers, lengths, rate))
+            self.replicas = self._swap(self._engine.step(self.replicas, self.powers, SAMPLING_LENGTH, rate))
             draws.append(State(*(part[:1].copy() for part in self.replicas.state)))
         return concatenate(draws)
 
