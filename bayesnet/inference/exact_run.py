@@ -21,7 +21,6 @@ from bayesnet.models.ties import Ties
 LEAST_ITERATIONS, FIRST_ITERATIONS = 100, 600
 LEAST_EPOCHS = 3
 PLAIN_ITERATIONS = 6000  # about half the least that a ladder costs
-SMOOTH_PATIENCE = 8  # where labels do not enter the likelihood, slow mixing is seldom a barrier
 LEAST_LADDER_ITERATIONS = 1500  # a ladder that cannot run this long is worse than none
 
 
@@ -57,8 +56,7 @@ class ExactRun(Run):
             if self._stay_apart():
                 self._team.map(lambda chain: chain.search.remember(chain.replicas.take([0])))
                 return "search_again"
-            patience = PLAIN_ITERATIONS * (1 if self._labelled else SMOOTH_PATIENCE)
-            if self._rungs == 1 and self._until >= patience and self._ladder_size() > 1:
+            if self._rungs == 1 and self._until >= PLAIN_ITERATIONS and self._ladder_size() > 1:
                 return self._warm_up(self._ladder_size())
         return self._lengthen()
 
@@ -105,7 +103,8 @@ class ExactRun(Run):
         (drawn, trace), finds = self.kept.traces(), self._chains[0].search.finds
         profiles = [finds.profiles(labels[::8]).mean(0) for labels in drawn]
         apart = any(distance(*pair) > SAME_MODE for pair in combinations(profiles, 2))
-        return apart or np.ptp(trace.mean(1)) > trace.std(1).mean()
+        early, late = (half.mean(1) for half in np.array_split(trace, 2, axis=1))
+        return apart or np.ptp(trace.mean(1)) > max(trace.std(1).mean(), 4 * np.abs(early - late).mean())
 
     def _ladder_size(self) -> int:
         rungs = rungs_needed(float(np.median([chain.search.finds.best.spread for chain in self._chains])))
