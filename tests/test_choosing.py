@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 import bayesnet as bn
+from bayesnet.inference.glance import Glance
 from bayesnet.inference.patterns import count_communities
 from bayesnet.inference.plan import Plan
 from bayesnet.models.ties import Ties
@@ -50,3 +51,16 @@ def test_with_no_model_a_network_without_communities_gets_one():
 def test_bad_settings_are_refused_at_once(settings):
     with pytest.raises(bn.InputError):
         bn.Auto(**settings)
+
+
+@pytest.mark.parametrize(("second", "kind"), [([1, 1, 0, 0], bn.NESBM), ([1, 0, 1, 0], bn.LPCM)])
+def test_blocks_that_lead_are_taken_only_if_a_second_search_finds_them_too(second, kind):
+    def look(trials):
+        return [
+            Glance(
+                -900 + 500 * isinstance(model, bn.NESBM), count, np.array(second if repeat else [1, 1, 0, 0])
+            )
+            for model, count, repeat in trials
+        ]
+
+    assert bn.Auto(3)._kind_and_count(60, 3, look) == (kind, 3)

@@ -15,7 +15,7 @@ from numpyro.distributions import constraints
 
 from bayesnet.inference.target import Target
 
-LARGEST_FORCE = 12.0  # squared and whitened; far from the posterior, one sweep may say only so much
+LARGEST_FORCE = 2.5  # times the usual square; far from the posterior, one sweep may say only so much
 
 
 class Fields(NamedTuple):
@@ -30,6 +30,12 @@ class Fields(NamedTuple):
 
     def mixed(self, weights: Array) -> "Fields":
         return Fields(weights @ self.stretch, weights @ self.shift)
+
+    def carry(self, coordinates: Array, drift: Array) -> Array:
+        """Where one field and a steady drift take these coordinates in unit time. Negating both undoes it."""
+        half, square = jnp.exp(self.stretch / 2), self.stretch**2
+        # The series of sinh(s / 2) / (s / 2), without which a stretch about a distant point goes astray.
+        return half * (half * coordinates + (drift + self.shift) * (1 + square / 24 * (1 + square / 80)))
 
     def force(self, coordinates: Array, gradient: Array) -> Array:
         return self.stretch @ (coordinates * gradient) + self.shift @ gradient + self.divergence
@@ -53,5 +59,7 @@ def collective_fields(target: Target) -> Fields:
 
 def whiten(mixing: Array, force: Array, rate: Array) -> Array:
     """A step towards the mixing of the fields under which their forces are uncorrelated, with variance 1."""
-    force = jnp.nan_to_num(force * jnp.minimum(1, jnp.sqrt(LARGEST_FORCE / (force @ force))))
-    return mixing + rate / 2 * (mixing - jnp.outer(force, force @ mixing))
+    square = force @ force
+    force *= jnp.minimum(1, jnp.sqrt(LARGEST_FORCE * max(force.size, 5) / square))
+    step = rate / 2 * (mixing - jnp.outer(force, force @ mixing))
+    return mixing + jnp.where(jnp.isfinite(square), step, 0)

@@ -34,41 +34,34 @@ class ExactRun(Run):
     def effort(self) -> Effort:
         return super().effort._replace(descents=min(chain.ladder.descents for chain in self._chains))
 
-    @property
-    def _labelled(self) -> bool:
-        """Whether labels enter the likelihood. If not, finds that seem to differ are mostly slow to mix."""
-        return self._chains[0].search.finds.labelled
-
     def _start(self) -> str:
         self._crew.announce("Searching")
         rugged = any(self._team.map(lambda chain: chain.search.scout()))
-        return "search" if self._labelled and (rugged or self._bests_differ()) else self._warm_up(1)
+        # Without labels in the likelihood, rival modes are rare enough to wait until chains stay apart.
+        labelled = self._chains[0].search.finds.labelled
+        return "search" if labelled and (rugged or self._bests_differ()) else self._warm_up(1)
 
     def _search(self) -> str:
         if self._evolve(LEAST_EPOCHS):
             return "search"
         contested = self._bests_differ() or any(chain.search.finds.contested for chain in self._chains)
-        return self._warm_up(self._ladder_size() if contested and self._labelled else 1)
+        return self._warm_up(self._ladder_size() if contested else 1)
 
     def _go_on(self) -> str:
         """After a bad verdict: start again in a better way, or sample for longer."""
         if self._room() > 2 * self._until:
+            if self._rungs == 1 and self._until >= PLAIN_ITERATIONS and self._ladder_size() > 1:
+                return self._warm_up(self._ladder_size())
             if self._stay_apart():
                 self._team.map(lambda chain: chain.search.remember(chain.replicas.take([0])))
                 return "search_again"
-            if self._rungs == 1 and self._until >= PLAIN_ITERATIONS and self._ladder_size() > 1:
-                return self._warm_up(self._ladder_size())
         return self._lengthen()
 
     def _search_again(self) -> str:
         """Chains sit in different modes. Those in light ones search on; rivals need a ladder."""
         if self._evolve(0):
             return "search_again"
-        rungs = (
-            self._ladder_size()
-            if self._rungs == 1 and self._labelled and self._bests_differ()
-            else self._rungs
-        )
+        rungs = self._ladder_size() if self._rungs == 1 and self._bests_differ() else self._rungs
         if rungs != self._rungs or any(chain.search.has_moved_on for chain in self._chains):
             return self._warm_up(rungs)
         return self._lengthen()

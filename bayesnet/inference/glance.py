@@ -1,6 +1,6 @@
 """How well a model does with some number of communities, from a short run on a sweep compiled for more.
 
-The score is the mean log-likelihood at the search's power, near a half. That charges about one nat for each
+The score is the mean log-likelihood at a power near a half. That charges about one nat for each
 effective parameter, as an estimate of the log score of unseen pairs does, and chains mix there far sooner.
 """
 

@@ -82,10 +82,8 @@ def move_continuous(
         impulse, time = jnp.where(at_end, 0.5, 1.0) * step_size, jnp.where(step == steps, 0.0, step_size)
         momentum += impulse * point.gradient
         push += impulse * fields.force(coordinates, point.gradient)
-        flow = fields.mixed(time * push)
-        half = jnp.exp(flow.stretch / 2)
         return (
-            half * (half * coordinates + time * momentum / mass + flow.shift),
+            fields.mixed(time * push).carry(coordinates, time * momentum / mass),
             momentum,
             push,
             travelled + time * push,

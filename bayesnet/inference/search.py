@@ -2,6 +2,7 @@
 
 A small population is jolted, reheated and culled. It is judged at a power near a half, where the mean
 log-likelihood charges about one nat for each effective parameter, so that it does not just favour overfitting.
+Where the likelihood has no labels, it is judged untempered.
 """
 
 from copy import deepcopy
@@ -91,7 +92,7 @@ class Search:
         self.finds.add(replica, 1.0)
 
     def leader(self, rounds: int) -> Replicas:
-        """The fittest of a fresh population after a few rounds, still at the search's power."""
+        """The fittest of a fresh population after a few rounds, still at the power that judged them."""
         return self._select(*self._fresh(), [], rounds)
 
     def _select(self, replicas: Replicas, fitness: Any, avoided: list[Find], rounds: int) -> Replicas:

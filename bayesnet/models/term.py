@@ -78,7 +78,8 @@ class Term:
     """
 
     polar_sites: ClassVar[tuple[str, ...]] = ()  # moved by radius and direction
-    # So that sites can be reported in the weights' own units. Those not named stay in standard units.
+    # Sites are reported in the weights' own units by these two, and trajectories move them together.
+    # Those not named stay in standard units.
     level_sites: ClassVar[tuple[str, ...]] = ()  # adding c to all of these adds c to the predictor
     powers: ClassVar[Mapping[str, float]] = {}  # each times c ** its power makes the share c times as large
 

@@ -77,7 +77,8 @@ def _term(term: Any, directed: bool) -> str:
         case geometry.Distance:
             return f"minus the distance between their {space}"
         case geometry.ClusteredDistance:
-            return f"minus the distance between their {space}, each normal around its community's centre"
+            spread = "one spread for all" if term.equal_spreads else "that community's spread"
+            return f"minus the distance between their {space}, each normal around its community's centre with {spread}"
         case geometry.Bilinear:
             return f"the inner product of their {'sending and receiving ' if directed else ''}{space}"
     if type(term) is Sociality:

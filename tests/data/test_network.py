@@ -215,3 +215,8 @@ def test_reading_an_edge_list_imports_no_heavy_library(saved):
     code = f"import sys, bayesnet.data as d; d.read(sys.argv[1]); print({heavy} & set(sys.modules))"
     result = subprocess.run([sys.executable, "-c", code, saved("1 2")], capture_output=True, text=True)
     assert result.stdout.strip() == "set()"
+
+
+def test_degrees_count_ties_sent_and_received():
+    net = Network.from_edges([("b", "a"), ("a", "b"), ("c", "a")], nodes=["c", "a", "lone", "b"])
+    assert net.degrees.to_dict() == dict(net.to_networkx().degree) == {"c": 1, "a": 3, "lone": 0, "b": 2}
