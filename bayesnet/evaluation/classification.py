@@ -77,9 +77,7 @@ def labels_by_node(fit: Any, labels: Any) -> pd.Series | pd.DataFrame:
     attributes = fit.network.node_data if hasattr(fit, "network") else pd.DataFrame()
     if not isinstance(labels, Hashable) or labels not in attributes:
         known = ", ".join(map(repr, attributes.columns)) or "none"
-        raise InputError(
-            f"Give labels as a Series or dict by node, or name a node attribute. There are: {known}."
-        )
+        raise InputError(f"Give a Series or dict by node, or name a node attribute. There are: {known}.")
     return attributes[labels]
 
 
