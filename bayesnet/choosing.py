@@ -44,9 +44,9 @@ Look = Callable[[list[Trial]], list[Glance]]
 class Auto(Settings):
     """The model that suits the network, with `communities` chosen too if not given.
 
-    It becomes NESBM if a space for each community describes the ties clearly better than one for all, and two
-    searches find the same communities; else LPCM.
-    Either is degree-corrected, learns its scales, and has reciprocity where that has a meaning.
+    It becomes NESBM if a space for each community describes the ties clearly better than one for all, and a
+    second search finds no rival partition; else LPCM. Either is degree-corrected, learns its scales, and has
+    reciprocity where that has a meaning.
     """
 
     communities: int | None = None
@@ -91,11 +91,11 @@ class Auto(Settings):
             return LPCM, count
         # A spare community can gain about sqrt(N) nats by chance.
         best = max(glances, key=lambda one: glances[one].score - np.sqrt(size) * one)
-        # Where two searches end in different partitions, four chains would not agree either.
-        (again,) = look([Trial(blocks, best, repeat=1)])
-        if distance(again.profile, glances[best].profile) > SAME_MODE / 2:
+        # Where two searches end in rival partitions, four chains would not agree either.
+        found, (again,) = glances[best], look([Trial(blocks, best, repeat=1)])
+        if again.score > found.score - lead and distance(again.profile, found.profile) > SAME_MODE / 2:
             return LPCM, count
-        return NESBM, self.communities or glances[best].occupied
+        return NESBM, self.communities or found.occupied
 
     def _model(self, kind: Any, communities: int, reciprocity: bool = False) -> NamedModel:
         options = {"reciprocity": reciprocity, "family": self.family, "covariates": self.covariates}

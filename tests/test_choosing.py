@@ -54,7 +54,7 @@ def test_bad_settings_are_refused_at_once(settings):
 
 
 @pytest.mark.parametrize(("second", "kind"), [([1, 1, 0, 0], bn.NESBM), ([1, 0, 1, 0], bn.LPCM)])
-def test_blocks_that_lead_are_taken_only_if_a_second_search_finds_them_too(second, kind):
+def test_blocks_that_lead_are_taken_unless_a_second_search_finds_a_rival(second, kind):
     def look(trials):
         return [
             Glance(

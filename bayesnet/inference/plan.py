@@ -40,7 +40,8 @@ class Effort(NamedTuple):
 def sweep_seconds(target: Target) -> float:
     """A rough cost from sizes alone, so that load cannot change a result."""
     a_pair = (30 + 2.5 * target.model.communities) * (2 if target.model.family.dyadic else 1)
-    return 1e-9 * (400_000 + target.size**2 * a_pair) * length_stretch(target) ** 0.5
+    longer = length_stretch(target) ** 0.5  # only a part of a sweep is its trajectory
+    return 1e-9 * (400_000 + target.size**2 * a_pair) * longer
 
 
 def sweep_cap(target: Target) -> int:

@@ -2,7 +2,7 @@
 
 A small population is jolted, reheated and culled. It is judged at a power near a half, where the mean
 log-likelihood charges about one nat for each effective parameter, so that it does not just favour overfitting.
-Where the likelihood has no labels, it is judged untempered.
+Where the likelihood has no labels, fresh starts settle untempered, since a layout would be slow to form.
 """
 
 from copy import deepcopy
@@ -30,8 +30,7 @@ class Search:
         self._population = int(np.clip(allowance // (6 * ROUND_SWEEPS), 1, POPULATION))
         self._allowance = allowance
         self.finds = Finds(engine, allowance)
-        # Clusters of positions would melt at that power, and no labels can overfit them.
-        self._power = POWER if self.finds.labelled else 1.0
+        self._fresh_power = POWER if self.finds.labelled else 1.0
         self.epochs = 0
         self._scouts: Any = None
         self._latest: Any = None  # the find of the last epoch
@@ -58,7 +57,7 @@ class Search:
         """Settle a population of fresh starts. True if they end up in rival places."""
         before = self._engine.sweeps
         self._scouts = replicas, fitness = self._fresh()
-        self.finds.add(replicas.take([fitness.argmax()]), self._power, weigh=False)
+        self.finds.add(replicas.take([fitness.argmax()]), self._fresh_power, weigh=False)
         self._allowance -= self._engine.sweeps - before
         best = self.finds.best
         close = fitness > fitness.max() - 4 * best.spread
@@ -83,7 +82,7 @@ class Search:
                 known = [find for find in known if distance(find.profile, parent.profile) > SAME_MODE]
         rounds = int(np.clip(0.7 * self._allowance // (self._population * ROUND_SWEEPS), 1, EPOCH_ROUNDS))
         fittest = self._select(replicas, fitness, known, rounds)
-        self._latest = deepcopy(self.finds.add(fittest, self._power))
+        self._latest = deepcopy(self.finds.add(fittest, POWER))
         self.epochs += 1
         self._allowance -= self._engine.sweeps - before
 
@@ -100,7 +99,7 @@ class Search:
             order = np.arange(replicas.size) if fitness is None else self._fittest(replicas, fitness, avoided)
             elders = order[: max(1, self._population // 3)]
             young = np.arange(self._population) >= elders.size
-            replicas, latest = self._round(self._breed(replicas, elders), young)
+            replicas, latest = self._round(self._breed(replicas, elders), young, POWER)
             if done > 1:  # by now the elders are used to this power
                 latest[~young] = 0.6 * latest[~young] + 0.4 * fitness[elders]
             fitness = latest
@@ -117,13 +116,15 @@ class Search:
 
     def _fresh(self) -> tuple[Replicas, np.ndarray]:
         labels = self._partitions.guesses(self._engine.random, self._population)
-        return self._round(self._engine.start(labels), np.ones(self._population, bool))
+        if not self.finds.labelled:  # untempered, the wide clusters of a wrong guess would fit best
+            labels[:] = self._partitions.likeliest(labels)
+        return self._round(self._engine.start(labels), np.ones(self._population, bool), self._fresh_power)
 
-    def _round(self, replicas: Replicas, young: np.ndarray) -> tuple[Replicas, np.ndarray]:
+    def _round(self, replicas: Replicas, young: np.ndarray, power: float) -> tuple[Replicas, np.ndarray]:
         """The young settle on their new labels and cool, the old just go on. Returns their mean log-likelihoods."""
         reheat, trace = np.where(young, REHEAT / POWER, 1), []
         for sweep in range(ROUND_SWEEPS):
-            powers = self._power * reheat ** max(0, 1 - sweep / (0.55 * ROUND_SWEEPS))
+            powers = power * reheat ** max(0, 1 - sweep / (0.55 * ROUND_SWEEPS))
             hold = young & (sweep < ROUND_SWEEPS // (6 if self.finds.labelled else 2))
             replicas = self._engine.step(
                 replicas, powers, EXPLORING_LENGTH, LEARNING_RATE, hold, reined=False

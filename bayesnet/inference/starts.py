@@ -1,6 +1,7 @@
 """Partitions to start from, and jolts to partitions that have settled. Neither is part of any Markov chain."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ class Partitions:
 
     def __init__(self, ties: Ties, communities: int) -> None:
         self.communities = communities
-        adjacency = ties.strength
+        adjacency = self._strength = ties.strength
         self._partners = adjacency + adjacency.T
         self._popularity = self._partners.sum(0) / self._partners.sum()
         scaled = normalised(adjacency)
@@ -43,6 +44,19 @@ class Partitions:
         modular = math.ceil(MODULAR_SHARE * count) if self.communities > 1 else 0
         found = [self.modular(louvain_levels(self._partners, random)[-1], random) for _ in range(modular)]
         return np.stack([*found, *(self.spectral(random) for _ in range(count - modular))])
+
+    def likeliest(self, guesses: Iterable[np.ndarray]) -> np.ndarray:
+        """By the profile likelihood of a degree-corrected block model (Karrer and Newman, 2011)."""
+        ties, count = self._strength.tocoo(), self.communities
+
+        def block_fit(labels: np.ndarray) -> float:
+            places = labels[ties.row] * count + labels[ties.col]
+            blocks = np.bincount(places, ties.data, count**2).reshape(count, count)
+            return xlogy(blocks, blocks).sum() - sum(
+                xlogy(ends, ends).sum() for ends in map(blocks.sum, (0, 1))
+            )
+
+        return max(guesses, key=block_fit)
 
     def spectral(self, random: np.random.Generator) -> np.ndarray:
         return _kmeans(self._view(random), self.communities, random)
@@ -101,13 +115,6 @@ class Partitions:
         """Some of these nodes that resemble each other."""
         members = np.flatnonzero(among)
         return members[_kmeans(self._view(random)[members], int(random.integers(2, 6)), random) == 0]
-
-
-def block_fit(ties: Ties, labels: np.ndarray) -> float:
-    """The profile log-likelihood of a degree-corrected block model (Karrer and Newman, 2011)."""
-    (sources, targets), count = ties.known.nonzero(), labels.max() + 1
-    blocks = np.bincount(labels[sources] * count + labels[targets], minlength=count**2).reshape(count, count)
-    return xlogy(blocks, blocks).sum() - sum(xlogy(ends, ends).sum() for ends in map(blocks.sum, (0, 1)))
 
 
 def normalised(adjacency: csr_array) -> csr_array:

@@ -18,9 +18,7 @@ ACCEPTANCE = 0.75
 MAX_STEPS = 64
 SAMPLING_LENGTH = 3.0  # half a swing, which ends on the far side of the mean
 EXPLORING_LENGTH = 2.0  # where labels matter more than independent draws
-COLLECTIVE_SPEED = (
-    1.5  # those fields are few, so they can swing faster than the rest at little cost in accuracy
-)
+COLLECTIVE_SPEED = 1.5  # so few fields can swing faster than the rest at little cost in accuracy
 
 
 class Tuning(NamedTuple):

@@ -4,10 +4,12 @@ import numpy as np
 from scipy.special import gammaln, logsumexp
 
 import bayesnet as bn
+from bayesnet.evaluation.metrics import nmi
 from bayesnet.inference.finds import MELTED, Finds
 from bayesnet.inference.likelihood import Data
 from bayesnet.inference.replicas import Engine
 from bayesnet.inference.samplers import SAMPLERS
+from bayesnet.inference.search import Search
 from bayesnet.inference.starts import Partitions
 from bayesnet.inference.target import Target
 from bayesnet.models.ties import Ties
@@ -44,3 +46,13 @@ def test_melting_integrates_the_evidence_as_quadrature_does():
 
     error = np.std(masses, ddof=1) / np.sqrt(len(masses))
     assert abs(np.mean(masses) - (log_evidence(1) - log_evidence(MELTED))) < 4 * error < 0.2
+
+
+def test_clusters_start_from_the_planted_blocks_and_not_from_a_wrong_guess_that_overfits():
+    truth, random = np.arange(150) % 5, np.random.default_rng(0)
+    rates = np.where(truth[:, None] == truth, 0.35, 0.04) * (1 - np.eye(150))
+    ties = Ties.of(bn.Network.from_adjacency((random.random(rates.shape) < rates).astype(int), directed=True))
+    target = Target(bn.LPCM(5, 5, equal_spreads=True).expand(True), 150, True)
+    engine = Engine(SAMPLERS["exact"], target, Data.of(ties), 5, random, lambda _: None)
+    labels = Search(engine, Partitions(ties, 5), 3000).leader(rounds=0).state.labels[0]
+    assert nmi(truth, labels) > 0.95

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bayesnet.data.louvain import louvain_levels
-from bayesnet.inference.starts import Partitions, block_fit
+from bayesnet.inference.starts import Partitions
 from bayesnet.inference.target import State, Target
 from bayesnet.models.ties import Ties
 
@@ -23,8 +23,7 @@ def first_state(target: Target, ties: Ties, partitions: Partitions, random: np.r
             if name in target.node_sites:
                 coordinates[target.spans[name]] += _nested_noise(target.charts[name].shape, levels, layout)
     spectral = [partitions.spectral(random) for _ in range(GUESSES if target.model.communities > 1 else 0)]
-    guesses = [partitions.modular(levels[-1], random), *spectral]
-    labels = max(guesses, key=lambda labels: block_fit(ties, labels))
+    labels = partitions.likeliest([partitions.modular(levels[-1], random), *spectral])
     return State(coordinates, labels, np.zeros(()))  # type: ignore[arg-type]
 
 
