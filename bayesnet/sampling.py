@@ -67,6 +67,8 @@ def sample_posterior(
         if not all(check.passed for check in quick):
             return False
         verdict = full_verdict(draws)
+        if last and not approximate and verdict.within_reach:
+            last = not run.reprieve()
         final = verdict if verdict.needs_no_more_draws or last else None
         return verdict.needs_no_more_draws
 

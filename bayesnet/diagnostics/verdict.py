@@ -14,6 +14,7 @@ from bayesnet.models.ties import Ties
 
 TIE_SAMPLE, RHAT_SAMPLE, GAP_SAMPLE = 200, 400, 4000
 LEAST_DRAWS = 8
+REACH = 4
 CHAINS = "number of independent chains"
 DISPUTED = 0.3  # how far two chains' membership probabilities must differ for a node to be named
 
@@ -27,6 +28,14 @@ class Check(NamedTuple):
     @property
     def passed(self) -> bool:
         return bool(self.value <= self.limit if self.at_most else self.value >= self.limit)
+
+    @property
+    def shortfall(self) -> float:
+        """About how many times as long the run must be to pass, if the chains mix at all."""
+        if not self.at_most:
+            return self.limit / max(self.value, 1e-9)
+        # An R-hat's excess over 1 falls with the length, and a gap with its root.
+        return (self.value - 1) / (self.limit - 1) if self.limit > 1 else (self.value / self.limit) ** 2
 
     def __str__(self) -> str:
         return f"{self.name} is {self.value:.5g} (needs {'at most' if self.at_most else 'at least'} {self.limit:g})"
@@ -44,6 +53,11 @@ class Verdict(NamedTuple):
     def needs_no_more_draws(self) -> bool:
         """More draws cannot make a lone chain into several."""
         return all(check.name == CHAINS for check in self.failures)
+
+    @property
+    def within_reach(self) -> bool:
+        """Whether more draws are needed, and a few times as many should do."""
+        return not self.needs_no_more_draws and all(check.shortfall <= REACH for check in self.failures)
 
     @property
     def disputed(self) -> np.ndarray:

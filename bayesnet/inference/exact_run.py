@@ -37,9 +37,8 @@ class ExactRun(Run):
     def _start(self) -> str:
         self._crew.announce("Searching")
         rugged = any(self._team.map(lambda chain: chain.search.scout()))
-        # Without labels in the likelihood, rival modes are rare enough to wait until chains stay apart.
         labelled = self._chains[0].search.finds.labelled
-        return "search" if labelled and (rugged or self._bests_differ()) else self._warm_up(1)
+        return "search" if rugged or (labelled and self._bests_differ()) else self._warm_up(1)
 
     def _search(self) -> str:
         if self._evolve(LEAST_EPOCHS):

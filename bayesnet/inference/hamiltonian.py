@@ -1,4 +1,4 @@
-"""Hamiltonian Monte Carlo on every continuous site at once, given the labels."""
+"""Hamiltonian Monte Carlo on every continuous site at once, given the labels or with them summed out."""
 
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from jax import Array, lax
 
 from bayesnet.inference.collective import Fields
 from bayesnet.inference.likelihood import Data, log_likelihood_and_gradient
+from bayesnet.inference.mixture import Mixture
 from bayesnet.inference.noise import draw
 from bayesnet.inference.target import Heat, State, Target
 from bayesnet.models.term import Nodes
@@ -36,9 +37,11 @@ def tempered_density(
     heat: Heat,
     coordinates: Array,
     with_value: Array | bool = True,
+    mixture: Mixture | None = None,
 ) -> Point:
-    """The log posterior given the labels, at this heat, and its gradient."""
-    (factors, family, log_prior), pull_back = target.linearised(coordinates, nodes, heat.rein)
+    """The log posterior given the labels, or else the mixture, at this heat, and its gradient."""
+    summed = mixture.log_priors if mixture else None
+    (factors, family, log_prior), pull_back = target.linearised(coordinates, nodes, heat.rein, summed)
     log_likelihood, *gradients = log_likelihood_and_gradient(target, data, factors, family, with_value)
     (gradient,) = pull_back((*jax.tree.map(lambda part: heat.power * part, gradients), jnp.ones(())))
     return Point(log_prior + heat.power * log_likelihood, log_likelihood, gradient)
@@ -67,6 +70,7 @@ def move_continuous(
     inertia: Inertia,
     step_size: Array,
     steps: Array,
+    mixture: Mixture | None = None,
 ) -> tuple[State, Trajectory]:
     """One trajectory of `steps` leapfrog steps, accepted or not."""
     nodes, (mass, fields) = target.nodes(state.labels), inertia
@@ -78,7 +82,7 @@ def move_continuous(
     def leapfrog(step: Array, carry: tuple) -> tuple:
         coordinates, momentum, push, travelled, first, _ = carry
         at_end = (step == 0) | (step == steps)
-        point = tempered_density(target, data, nodes, heat, coordinates, at_end)
+        point = tempered_density(target, data, nodes, heat, coordinates, at_end, mixture)
         impulse, time = jnp.where(at_end, 0.5, 1.0) * step_size, jnp.where(step == steps, 0.0, step_size)
         momentum += impulse * point.gradient
         push += impulse * fields.force(coordinates, point.gradient)

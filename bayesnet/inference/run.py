@@ -14,6 +14,7 @@ from bayesnet.inference.team import Team
 from bayesnet.models.draws import Draws
 
 GROWTH = 1.5
+REPRIEVES = 4  # each of half the cap
 BLOCK_SECONDS, BLOCK_ITERATIONS = 1.5, 256  # the most that one chain samples in one step
 
 
@@ -32,7 +33,7 @@ class Run:
     A run goes in steps, each a method that names the next. Between two of them it can be stored.
     """
 
-    CHANGING = ("_step", "_chains", "kept", "_cap", "_rungs", "_until", "wanted", "_capped")
+    CHANGING = ("_step", "_chains", "kept", "_cap", "_rungs", "_until", "wanted", "_capped", "_reprieves")
 
     def __init__(
         self, target: Target, plan: Plan, crew: Crew, budget: Budget, make_chain: Callable, data: Any
@@ -41,7 +42,7 @@ class Run:
         self._team = Team(make_chain, data, plan, crew)
         self._chains = self._team.chains
         self._step, self.kept, self._cap, self._capped = "start", Kept(), budget.sweeps, False
-        self._rungs, self._until = 1, 0
+        self._rungs, self._until, self._reprieves = 1, 0, REPRIEVES
         self.wanted = plan.draws  # None: as many as the verdict needs
 
     @property
@@ -57,17 +58,23 @@ class Run:
     ) -> None:
         """Make the planned number of draws or, if there is none, as many as `good_enough` asks for.
 
-        That is given the draws, and whether they are the last that the cap allows.
+        That is given the draws, and whether they are the last that the cap allows. It may `reprieve`.
         """
         while self._step != "done":
             if self._step != "judge":
                 self._step = getattr(self, f"_{self._step}")()
             else:
-                last = self._room() < max(1, self._until // 10)
-                good = good_enough(self.draws(), last)
-                self._capped = last and not good
-                self._step = "done" if good or last else self._go_on()
+                good = good_enough(self.draws(), self._spent())
+                self._capped = self._spent() and not good
+                self._step = "done" if good or self._capped else self._go_on()
             after_step()
+
+    def reprieve(self) -> bool:
+        """Raise the cap for a run that is nearly good enough. False if that has been done too often."""
+        if not self._reprieves:
+            return False
+        self._cap, self._reprieves = self._cap + self._budget.sweeps // 2, self._reprieves - 1
+        return not self._spent()
 
     def resume(self, saved: dict[str, Any]) -> None:
         restore(self, saved, self._chains[0].replicas)
@@ -77,6 +84,7 @@ class Run:
         self.wanted, self._capped = draws, False
         if draws is None:
             self._cap = self._sweeps() // len(self._chains) + self._budget.sweeps
+            self._reprieves = REPRIEVES
         if self.kept.iterations:
             missing = (draws or max(self.kept.count, self._budget.least_draws)) - self.kept.count
             self._until, self._step = self.kept.iterations + missing * self.kept.stride, "sample"
@@ -116,6 +124,9 @@ class Run:
 
     def _sweeps(self) -> int:
         return sum(chain.sweeps for chain in self._chains)
+
+    def _spent(self) -> bool:
+        return self._room() < max(1, self._until // 10)
 
     def _room(self) -> int:
         """How many more iterations the cap allows."""

@@ -14,7 +14,6 @@ from bayesnet.inference.finds import LEARNING_RATE, SAME_MODE, Find, Finds, dist
 from bayesnet.inference.replicas import Engine, Replicas, concatenate
 from bayesnet.inference.starts import Partitions
 from bayesnet.inference.sweep import EXPLORING_LENGTH
-from bayesnet.models.geometry import Distance
 
 POWER, REHEAT = 0.55, 0.25
 POPULATION, ROUND_SWEEPS, EPOCH_ROUNDS = 12, 40, 12
@@ -58,15 +57,14 @@ class Search:
         """Settle a population of fresh starts. True if they end up in rival places."""
         before = self._engine.sweeps
         self._scouts = replicas, fitness = self._fresh()
-        # In a plane, groups cannot pass each other, so a layout is reheated to let its folds out.
-        terms = self._engine.target.model.terms
-        flat = any(isinstance(term, Distance) and term.dimensions <= 2 for term in terms)
-        self.finds.add(replicas.take([fitness.argmax()]), POWER if flat else self._fresh_power, weigh=False)
+        folds = any(term.can_fold for term in self._engine.target.model.terms)
+        self.finds.add(replicas.take([fitness.argmax()]), POWER if folds else self._fresh_power, weigh=False)
         self._allowance -= self._engine.sweeps - before
+        if not self.finds.labelled:  # rival modes are then rare enough to wait until chains stay apart
+            return False
         best = self.finds.best
         close = fitness > fitness.max() - 4 * best.spread
-        gaps = distance(self.finds.profiles(replicas.state.labels), best.profile)
-        agree = gaps <= SAME_MODE / 2 if self.finds.labelled else close
+        agree = distance(self.finds.profiles(replicas.state.labels), best.profile) <= SAME_MODE / 2
         return bool(agree.mean() < 1 / 3 or (close & ~agree).any())
 
     def evolve(self) -> None:

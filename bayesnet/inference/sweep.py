@@ -11,6 +11,7 @@ from bayesnet.inference.collective import collective_fields, whiten
 from bayesnet.inference.hamiltonian import Inertia, move_continuous, rough_mass
 from bayesnet.inference.label_move import has_sides, move_labels, uses_likelihood
 from bayesnet.inference.likelihood import Data
+from bayesnet.inference.mixture import Mixture, is_mixture
 from bayesnet.inference.shift_move import move_shifts
 from bayesnet.inference.target import Heat, State, Target
 
@@ -57,7 +58,11 @@ def sweep(target: Target, data: Data, order: Order, state: State, tuning: Tuning
     """Move labels, redundant shifts and continuous sites, each leaving the tempered posterior as it is."""
     label_key, shift_key, continuous_key, length_key = jax.random.split(order.key, 4)
     rate, restlessness = order.learning_rate, tuning.restlessness
-    if target.model.communities > 1 or has_sides(target):
+    mixture = None
+    if is_mixture(target):
+        share_key, label_key = jax.random.split(label_key)
+        mixture = Mixture.draw(share_key, state, target, order.heat, order.hold_labels)
+    elif target.model.communities > 1 or has_sides(target):
         before = state
         state, picked = move_labels(
             label_key, state, target, data, order.heat, jnp.sqrt(restlessness) + 0.05, order.hold_labels
@@ -67,7 +72,8 @@ def sweep(target: Target, data: Data, order: Order, state: State, tuning: Tuning
         )
     state = move_shifts(shift_key, state, target, data, order.heat)
 
-    rough = rough_mass(target, data, target.nodes(state.labels), order.heat.power)
+    nodes = mixture.stand_ins if mixture else target.nodes(state.labels)
+    rough = rough_mass(target, data, nodes, order.heat.power)
     length = order.length
     if length_stretch(target) > 1:  # a whole swing would end where it began
         length *= length_stretch(target) * jax.random.uniform(length_key, minval=0.3, maxval=1.7)
@@ -75,8 +81,10 @@ def sweep(target: Target, data: Data, order: Order, state: State, tuning: Tuning
     fields = collective_fields(target).mixed(tuning.mixing * COLLECTIVE_SPEED * lax.rsqrt(rough.sum()))
     inertia, start = Inertia(rough * tuning.stiffness, fields), state.coordinates
     state, trajectory = move_continuous(
-        continuous_key, state, target, data, order.heat, inertia, tuning.step_size, steps
+        continuous_key, state, target, data, order.heat, inertia, tuning.step_size, steps, mixture
     )
+    if mixture:
+        state = mixture.draw_labels(label_key, state)
 
     # Far from the posterior gradients are huge, so each one may say only so much.
     seen = jnp.fmin(_pool(target, trajectory.first_gradient**2 / rough), 10 * tuning.stiffness)

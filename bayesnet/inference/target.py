@@ -1,6 +1,7 @@
 """The posterior as the kernels see it: one vector of coordinates, the labels, and arrays of ties."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -110,11 +111,22 @@ class Target:
             log_priors[name] = log_prior.sum(tuple(range(keep, log_prior.ndim)))
         return evaluation, log_priors
 
-    def linearised(self, coordinates: Array, nodes: Nodes, rein: Array | float = 0.0) -> tuple[Any, Any]:
-        """The factors, the family's values and the log prior, and what pulls gradients by them back."""
+    def linearised(
+        self,
+        coordinates: Array,
+        nodes: Nodes,
+        rein: Array | float = 0.0,
+        other_priors: Callable[[Values], Values] | None = None,
+    ) -> tuple[Any, Any]:
+        """The factors, the family's values and the log prior, and what pulls gradients by them back.
+
+        `other_priors` gives log priors for some sites, in place of their own.
+        """
 
         def prepare(coordinates: Array) -> tuple:
-            evaluation, log_priors = self.evaluate(self.split(coordinates), nodes, rein)
+            parts = self.split(coordinates)
+            evaluation, log_priors = self.evaluate(parts, nodes, rein)
+            log_priors |= other_priors(parts) if other_priors else {}
             return evaluation.factors, evaluation.family, sum(part.sum() for part in log_priors.values())
 
         return jax.vjp(prepare, coordinates)

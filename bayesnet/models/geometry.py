@@ -82,6 +82,10 @@ class Distance(Term):
     symmetry = Symmetry(("position", "centre"), translation=True)
     powers = dict.fromkeys(("position", "position_scale", "centre", "centre_scale", "spread"), 1.0)
 
+    @property
+    def can_fold(self) -> bool:
+        return self.dimensions <= 2
+
     def sample(self, nodes: Nodes) -> Values:
         scale = sample_scale("position_scale", self.scale)
         return {"position": _sample_vectors("position", nodes, self.dimensions, scale)}

@@ -94,6 +94,11 @@ class Term:
         return None
 
     @property
+    def can_fold(self) -> bool:
+        """True if groups of nodes cannot pass each other. A start is then reheated, to let its folds out."""
+        return False
+
+    @property
     def scale_groups(self) -> Sequence[Mapping[str, float]]:
         """`powers`, cut into the sets of sites that trajectories stretch together."""
         return [self.powers]

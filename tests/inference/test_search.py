@@ -5,7 +5,7 @@ from scipy.special import gammaln, logsumexp
 
 import bayesnet as bn
 from bayesnet.evaluation.metrics import nmi
-from bayesnet.inference.finds import MELTED, Finds
+from bayesnet.inference.finds import MELTED, Find, Finds
 from bayesnet.inference.likelihood import Data
 from bayesnet.inference.replicas import Engine
 from bayesnet.inference.samplers import SAMPLERS
@@ -56,3 +56,14 @@ def test_clusters_start_from_the_planted_blocks_and_not_from_a_wrong_guess_that_
     engine = Engine(SAMPLERS["exact"], target, Data.of(ties), 5, random, lambda _: None)
     labels = Search(engine, Partitions(ties, 5), 3000).leader(rounds=0).state.labels[0]
     assert nmi(truth, labels) > 0.95
+
+
+def test_a_lucky_weighing_of_the_same_mode_starts_no_new_search():
+    def find(profile, log_mass):
+        return Find(None, -400.0, 7.0, np.array(profile), [log_mass], noise=0.5)
+
+    finds = Finds.__new__(Finds)
+    finds.ranked = [find([1.0, 1, 0, 0], 0.0)]
+    assert not finds.trails(find([1.0, 0.9, 0, 0], 4.0))
+    assert finds.trails(find([1.0, 0.9, 0, 0], 9.0))
+    assert finds.trails(find([0.0, 1, 1, 0], 4.0))

@@ -58,7 +58,8 @@ def statistics(target, state, ties):
 
 def scores(target, before, after, ties, weights=1.0):
     """Each statistic's mean change, in standard errors."""
-    assert (before.coordinates != after.coordinates).any(1).mean() > 0.2, "standing still proves nothing"
+    moved = (before.coordinates != after.coordinates).any(1) | (before.labels != after.labels).any(1)
+    assert moved.mean() > 0.2, "standing still proves nothing"
     old, new = statistics(target, before, ties), statistics(target, after, ties)
     found = {}
     for name in old:

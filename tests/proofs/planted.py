@@ -4,10 +4,16 @@ from functools import partial
 
 import jax.numpy as jnp
 
-from bayesnet.inference import collective, coordinates, shift_move
+from bayesnet.inference import collective, coordinates, mixture, shift_move
 from bayesnet.inference.published import between_move, node_move
 from bayesnet.models.design import Design
 from bayesnet.models.redundancy import find_redundancy
+from tests.proofs.cases import LIMIT, worst
+
+
+def assert_caught(scores):
+    print(f"largest score: {worst(scores):.1f}")  # for the docs, by `pytest -rP`
+    assert worst(scores) > LIMIT
 
 
 def recompiled(function):
@@ -63,6 +69,16 @@ def no_radius_jacobian(patch):
 def volume_ignored(patch):
     """Then a trajectory is not charged for the room that it gains by stretching."""
     patch.setattr(collective.Fields, "divergence", property(lambda fields: 0 * fields.stretch.sum(1)))
+
+
+def proportions_ignored_in_the_sum(patch):
+    """Then a trajectory takes all clusters for equally likely, and the labels drawn after it do not."""
+    right = mixture.Mixture.log_priors
+
+    def log_priors(summed, parts):
+        return right(summed._replace(log_weights=jnp.zeros_like(summed.log_weights)), parts)
+
+    patch.setattr(mixture.Mixture, "log_priors", log_priors)
 
 
 def trials_around_the_current_value(patch):

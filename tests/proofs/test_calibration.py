@@ -70,8 +70,8 @@ def test_fit_is_calibrated(sampler, directed):
 
 
 @pytest.mark.thorough
-def test_a_fit_with_the_variance_as_precision_is_not_calibrated(monkeypatch):
+def test_a_fit_with_the_variance_as_precision_is_caught(monkeypatch):
     planted.variance_as_precision(monkeypatch)
     sampler = SAMPLERS["published"]
     monkeypatch.setitem(SAMPLERS, "published", sampler._replace(sweep=planted.recompiled(sampler.sweep)))
-    assert worst(calibration_scores("published", True, fits=400)) > LIMIT
+    planted.assert_caught(calibration_scores("published", True, fits=400))

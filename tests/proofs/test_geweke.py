@@ -7,9 +7,10 @@ import pytest
 import bayesnet as bn
 from bayesnet.inference.heating import Heating
 from bayesnet.inference.label_move import visits
-from tests.proofs import kernels
+from tests.proofs import kernels, planted
 from tests.proofs.cases import (
     LIMIT,
+    OTHERS,
     PUBLISHED,
     directed_unless_thorough,
     other_targets,
@@ -57,6 +58,15 @@ def test_published_sampler(kernel, replicas, directed):
 )
 def test_default_sweep_of_other_models(make):
     found = joint_test(kernels.default_sweep, make(), 4096, 4)
+    assert worst(found) < LIMIT, found
+
+
+@pytest.mark.parametrize(
+    ("kernel", "power"), [(kernels.default_sweep, 1.0), (kernels.default_sweep, 0.33), (kernels.labels, 1.0)]
+)
+def test_clusters_with_labels_summed_out_and_drawn_in_turn(kernel, power):
+    target = target_of(OTHERS["LPCM"], False)
+    found = joint_test(kernel, target, 8192, 4, heat_at(target, power))
     assert worst(found) < LIMIT, found
 
 
@@ -122,4 +132,4 @@ def test_swaps_that_ignore_a_prior_are_caught(ignored):
     def careless(state):
         return state._replace(**{ignored: 0 * getattr(state, ignored)})
 
-    assert worst(ladder_scores(target_of(PUBLISHED, False), careless)) > LIMIT
+    planted.assert_caught(ladder_scores(target_of(PUBLISHED, False), careless))

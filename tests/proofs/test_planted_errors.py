@@ -25,7 +25,7 @@ TARGET = target_of(PUBLISHED, True)
 )
 def test_a_wrong_kernel_is_caught(plant, kernel, replicas, monkeypatch):
     plant(monkeypatch)
-    assert worst(joint_test(planted.recompiled(kernel), TARGET, replicas, 3)) > LIMIT
+    planted.assert_caught(joint_test(planted.recompiled(kernel), TARGET, replicas, 3))
 
 
 @pytest.mark.thorough
@@ -38,7 +38,13 @@ def test_a_wrong_kernel_is_caught(plant, kernel, replicas, monkeypatch):
 )
 def test_a_wrong_use_of_covariates_or_modes_is_caught(plant, kernel, case, monkeypatch):
     plant(monkeypatch)
-    assert worst(joint_test(planted.recompiled(kernel), target_of(*case), 4096, 4)) > LIMIT
+    planted.assert_caught(joint_test(planted.recompiled(kernel), target_of(*case), 4096, 4))
+
+
+def test_labels_summed_out_with_the_wrong_weights_are_caught(monkeypatch):
+    planted.proportions_ignored_in_the_sum(monkeypatch)
+    target = target_of(OTHERS["LPCM"], False)
+    planted.assert_caught(joint_test(planted.recompiled(kernels.default_sweep), target, 4096, 4))
 
 
 def scores_after(steps, target, replicas):
@@ -51,14 +57,14 @@ def scores_after(steps, target, replicas):
 
 @pytest.mark.parametrize("sweep", [kernels.published_sweep, kernels.default_sweep])
 def test_centring_after_each_sweep_is_caught(sweep):
-    assert worst(scores_after([sweep, planted.centre], TARGET, 2048)) > LIMIT
+    planted.assert_caught(scores_after([sweep, planted.centre], TARGET, 2048))
 
 
 @pytest.mark.thorough
 @pytest.mark.parametrize("kernel", [kernels.nodes, kernels.labels])
-def test_centring_before_a_label_move_changes_the_communities(kernel):
+def test_centring_before_a_label_move_is_caught_by_the_communities(kernel):
     """So the harm is not only to the effects' level, which centring a stored draw would change too."""
     target = target_of(bn.NESBM(3), True)  # the wider the effects' prior, the more centring takes away
     assert worst(scores_after([kernel], target, 32768)) < LIMIT
     found = scores_after([planted.centre, kernel], target, 32768)
-    assert worst({name: found[name] for name in ("co-assigned", "log-likelihood")}) > LIMIT
+    planted.assert_caught({name: found[name] for name in ("co-assigned", "log-likelihood")})
