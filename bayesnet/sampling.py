@@ -67,8 +67,8 @@ def sample_posterior(
         if not all(check.passed for check in quick):
             return False
         verdict = full_verdict(draws)
-        if last and not approximate and verdict.within_reach:
-            last = not run.reprieve()
+        if last and not approximate and not verdict.needs_no_more_draws:
+            last = not run.reprieve(verdict.shortfall)
         final = verdict if verdict.needs_no_more_draws or last else None
         return verdict.needs_no_more_draws
 

@@ -14,7 +14,6 @@ from bayesnet.models.ties import Ties
 
 TIE_SAMPLE, RHAT_SAMPLE, GAP_SAMPLE = 200, 400, 4000
 LEAST_DRAWS = 8
-REACH = 4
 CHAINS = "number of independent chains"
 DISPUTED = 0.3  # how far two chains' membership probabilities must differ for a node to be named
 
@@ -55,9 +54,9 @@ class Verdict(NamedTuple):
         return all(check.name == CHAINS for check in self.failures)
 
     @property
-    def within_reach(self) -> bool:
-        """Whether more draws are needed, and a few times as many should do."""
-        return not self.needs_no_more_draws and all(check.shortfall <= REACH for check in self.failures)
+    def shortfall(self) -> float:
+        """The largest of the failed checks'. It is NaN if one could not be made."""
+        return float(np.max([check.shortfall for check in self.failures], initial=1))
 
     @property
     def disputed(self) -> np.ndarray:

@@ -103,7 +103,8 @@ class Finds:
     def trails(self, other: Find) -> bool:
         """Whether another chain's find would outweigh everything here."""
         # Between two finds of one mode, a lead of a few nats is mostly the luck of a weighing.
-        return other.lead_over(self.best) > (OUTWEIGHED if other.differs_from(self.best) else NEGLIGIBLE)
+        same = self.labelled and not other.differs_from(self.best)
+        return other.lead_over(self.best) > (NEGLIGIBLE if same else OUTWEIGHED)
 
     def shares(self) -> np.ndarray:
         """Each find's estimated share of the mass."""

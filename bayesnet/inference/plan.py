@@ -45,7 +45,7 @@ def sweep_seconds(target: Target) -> float:
 
 
 def sweep_cap(target: Target) -> int:
-    """The most sweeps of one chain: some minutes of work."""
+    """The sweeps of one chain, some minutes of work, after which only a nearly good run goes on."""
     return max(2000, int(min(240 + target.size / 8, 380) / sweep_seconds(target)))
 
 

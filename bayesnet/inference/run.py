@@ -14,7 +14,8 @@ from bayesnet.inference.team import Team
 from bayesnet.models.draws import Draws
 
 GROWTH = 1.5
-REPRIEVES = 4  # each of half the cap
+MOST_CAPS = 3  # for a run that is nearly good enough
+HOPE = 1.5  # runs tend to pass this much sooner than their shortfall says
 BLOCK_SECONDS, BLOCK_ITERATIONS = 1.5, 256  # the most that one chain samples in one step
 
 
@@ -33,7 +34,7 @@ class Run:
     A run goes in steps, each a method that names the next. Between two of them it can be stored.
     """
 
-    CHANGING = ("_step", "_chains", "kept", "_cap", "_rungs", "_until", "wanted", "_capped", "_reprieves")
+    CHANGING = ("_step", "_chains", "kept", "_cap", "_rungs", "_until", "wanted", "_capped", "_utmost")
 
     def __init__(
         self, target: Target, plan: Plan, crew: Crew, budget: Budget, make_chain: Callable, data: Any
@@ -42,7 +43,7 @@ class Run:
         self._team = Team(make_chain, data, plan, crew)
         self._chains = self._team.chains
         self._step, self.kept, self._cap, self._capped = "start", Kept(), budget.sweeps, False
-        self._rungs, self._until, self._reprieves = 1, 0, REPRIEVES
+        self._rungs, self._until, self._utmost = 1, 0, MOST_CAPS * budget.sweeps
         self.wanted = plan.draws  # None: as many as the verdict needs
 
     @property
@@ -69,11 +70,11 @@ class Run:
                 self._step = "done" if good or self._capped else self._go_on()
             after_step()
 
-    def reprieve(self) -> bool:
-        """Raise the cap for a run that is nearly good enough. False if that has been done too often."""
-        if not self._reprieves:
-            return False
-        self._cap, self._reprieves = self._cap + self._budget.sweeps // 2, self._reprieves - 1
+    def reprieve(self, shortfall: float) -> bool:
+        """Raise the cap by one round, if a run `shortfall` times as long is within reach. True if it goes on."""
+        spare = (self._utmost - self._cap) // self._rungs + self._room()
+        if shortfall <= HOPE * (1 + spare / self._until):
+            self._cap += (min(spare, int(self._until * (GROWTH - 1))) - self._room()) * self._rungs
         return not self._spent()
 
     def resume(self, saved: dict[str, Any]) -> None:
@@ -84,7 +85,7 @@ class Run:
         self.wanted, self._capped = draws, False
         if draws is None:
             self._cap = self._sweeps() // len(self._chains) + self._budget.sweeps
-            self._reprieves = REPRIEVES
+            self._utmost = self._cap + (MOST_CAPS - 1) * self._budget.sweeps
         if self.kept.iterations:
             missing = (draws or max(self.kept.count, self._budget.least_draws)) - self.kept.count
             self._until, self._step = self.kept.iterations + missing * self.kept.stride, "sample"

@@ -41,6 +41,8 @@ def test_unused_communities_stay_empty_and_held_labels_stay(held):
     first, second = jax.random.split(jax.random.key(0))
     mixture = Mixture.draw(first, state, target, Heat(1.0, jnp.array([10.0, 10, 10, 0])), held)
     labels = mixture.draw_labels(second, state).labels
+    slopes = jax.grad(lambda vector: mixture.log_priors(target.split(vector))["position"].sum())
+    assert np.isfinite(slopes(state.coordinates)).all()
     assert labels.max() < 3
     assert (labels == state.labels).all() == held
 

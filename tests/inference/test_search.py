@@ -63,7 +63,7 @@ def test_a_lucky_weighing_of_the_same_mode_starts_no_new_search():
         return Find(None, -400.0, 7.0, np.array(profile), [log_mass], noise=0.5)
 
     finds = Finds.__new__(Finds)
-    finds.ranked = [find([1.0, 1, 0, 0], 0.0)]
+    finds.labelled, finds.ranked = True, [find([1.0, 1, 0, 0], 0.0)]
     assert not finds.trails(find([1.0, 0.9, 0, 0], 4.0))
     assert finds.trails(find([1.0, 0.9, 0, 0], 9.0))
     assert finds.trails(find([0.0, 1, 1, 0], 4.0))

@@ -56,10 +56,11 @@ def statistics(target, state, ties):
     return found
 
 
-def scores(target, before, after, ties, weights=1.0):
+def scores(target, before, after, ties, weights=1.0, moves="coordinates"):
     """Each statistic's mean change, in standard errors."""
-    moved = (before.coordinates != after.coordinates).any(1) | (before.labels != after.labels).any(1)
-    assert moved.mean() > 0.2, "standing still proves nothing"
+    assert (getattr(before, moves) != getattr(after, moves)).any(1).mean() > 0.2, (
+        "standing still proves nothing"
+    )
     old, new = statistics(target, before, ties), statistics(target, after, ties)
     found = {}
     for name in old:
@@ -68,14 +69,14 @@ def scores(target, before, after, ties, weights=1.0):
     return found
 
 
-def joint_test(kernel, target, replicas, steps, heat=None):
+def joint_test(kernel, target, replicas, steps, heat=None, moves="coordinates"):
     random, heat = np.random.default_rng(0), heat or kernels.cold(target)
     if heat.power == 1:
         (before, ties), weights = draw_joint(target, replicas, random, heat.concentration), 1.0
     else:
         (before,), ties, weights = draw_tempered(target, replicas, random, [heat])
     after = kernels.apply(kernel, target, before, ties, random, steps, heat)
-    return scores(target, before, after, ties, weights)
+    return scores(target, before, after, ties, weights, moves)
 
 
 def heat_at(target, power):

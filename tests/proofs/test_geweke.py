@@ -61,12 +61,16 @@ def test_default_sweep_of_other_models(make):
     assert worst(found) < LIMIT, found
 
 
-@pytest.mark.parametrize(
-    ("kernel", "power"), [(kernels.default_sweep, 1.0), (kernels.default_sweep, 0.33), (kernels.labels, 1.0)]
-)
-def test_clusters_with_labels_summed_out_and_drawn_in_turn(kernel, power):
+@pytest.mark.parametrize("power", [1.0, 0.33])
+def test_clusters_with_their_labels_summed_out(power):
     target = target_of(OTHERS["LPCM"], False)
-    found = joint_test(kernel, target, 8192, 4, heat_at(target, power))
+    found = joint_test(kernels.default_sweep, target, 8192, 4, heat_at(target, power))
+    assert worst(found) < LIMIT, found
+
+
+def test_labels_that_enter_only_a_prior_drawn_in_turn():
+    """As they are in a model with a user's term."""
+    found = joint_test(kernels.labels, target_of(OTHERS["LPCM"], False), 8192, 4, moves="labels")
     assert worst(found) < LIMIT, found
 
 
