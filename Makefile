@@ -1,5 +1,6 @@
-# Everything is installed into $(VENV) from requirements.lock. Only Python 3.11+ and make are needed.
-PYTHON ?= python3
+# Everything is installed into $(VENV) from requirements.lock. It takes Python 3.14, make and a C compiler.
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 VENV ?= .venv
 TESTS ?=
 BIN := $(VENV)/bin
@@ -20,7 +21,7 @@ lint: $(VENV)/installed
 
 lock: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet pyproject.toml --extra dask --group dev --universal \
-		--python-version 3.11 --no-header --no-annotate --output-file requirements.lock
+		--python-version $(VERSION) --upgrade --no-header --no-annotate --output-file requirements.lock
 
 $(VENV)/installed: requirements.lock pyproject.toml $(BIN)/uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --requirement requirements.lock --editable .

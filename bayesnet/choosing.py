@@ -37,7 +37,7 @@ class Trial(NamedTuple):
     repeat: int = 0
 
 
-Look = Callable[[list[Trial]], list[Glance]]
+type Look = Callable[[list[Trial]], list[Glance]]
 
 
 @dataclass(frozen=True, repr=False)

@@ -6,17 +6,13 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from contextvars import ContextVar
 from types import TracebackType
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from joblib import cpu_count
 from tqdm.auto import tqdm
 
 from bayesnet.errors import InputError
 from bayesnet.process import one_thread
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
 
 ALLOTTED_CORES: ContextVar[int | None] = ContextVar("allotted_cores", default=None)
 
@@ -76,7 +72,7 @@ class Crew:
     def stop(self) -> None:
         self._stop.set()
 
-    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    def map[Item, Result](self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         futures = [self._pool.submit(work, item) for item in items]
         for future in wait(futures, return_when=FIRST_EXCEPTION).done:
             future.result()

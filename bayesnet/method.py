@@ -1,5 +1,7 @@
 """What every model is: an immutable description. Those that are not sampled know how to fit themselves."""
 
+from __future__ import annotations
+
 from dataclasses import MISSING, dataclass, fields
 from typing import TYPE_CHECKING, Any
 
@@ -56,6 +58,6 @@ class Method(Settings):
         """The user's data as the kind that this method takes."""
         return as_network(data)
 
-    def train(self, data: Any, seed: int, progress: bool) -> "Result":
+    def train(self, data: Any, seed: int, progress: bool) -> Result:
         """Fit what `accept` returned. One seed gives one result."""
         raise NotImplementedError

@@ -13,7 +13,7 @@ from scipy.special import logsumexp
 from bayesnet import describing
 from bayesnet.data import Network
 from bayesnet.data.export import with_results
-from bayesnet.diagnostics.arviz_adapter import chain_coordinates, container, posterior_groups
+from bayesnet.diagnostics.arviz_adapter import chain_coordinates, posterior_groups
 from bayesnet.diagnostics.modes import Mode, find_modes
 from bayesnet.diagnostics.relabelling import coassignment, label_counts
 from bayesnet.diagnostics.verdict import Verdict
@@ -45,7 +45,7 @@ class Posterior(LinkResult):
     """Aligned draws from all chains, and the answers that they give."""
 
     most_scanned_nodes = WHOLE_NODES
-    sample_on: Callable[[int | None, bool], "Posterior"] | None = None  # set by the run that made it
+    sample_on: Callable[[int | None, bool], Posterior] | None = None  # set by the run that made it
 
     def __init__(
         self, network: Network, model: BayesianModel, verdict: Verdict, effort: Effort, seed: int
@@ -137,9 +137,9 @@ class Posterior(LinkResult):
         return self.model.bind(self.network)[1]
 
     @cached_property
-    def idata(self) -> Any:
-        """The aligned draws in the installed ArviZ's own container."""
-        return container(self.arviz_groups())
+    def idata(self) -> xr.DataTree:
+        """The aligned draws, as ArviZ reads them."""
+        return xr.DataTree.from_dict(self.arviz_groups())
 
     def arviz_groups(self) -> dict[str, xr.Dataset]:
         model, proportions = self.draws.model, None
@@ -208,7 +208,7 @@ class Posterior(LinkResult):
         means = self.core_means[sources, targets] if self._whole else self.expected(sources, targets)
         return {self._mean_name: means, "lower": bounds[0], "upper": bounds[1]}
 
-    def extend(self, draws: int | None = None, *, progress: bool = True) -> "Posterior":
+    def extend(self, draws: int | None = None, *, progress: bool = True) -> Posterior:
         """A new posterior with this many more draws a chain or, if unset, as many as the verdict needs."""
         if draws is not None:
             check_count("draws", draws)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from bayesnet.posterior import Posterior
 
 
-def stored_groups(posterior: "Posterior") -> dict[str, xr.Dataset]:
+def stored_groups(posterior: Posterior) -> dict[str, xr.Dataset]:
     """ArviZ's groups, then the network and the verdict. The draws are stored once, where ArviZ finds them."""
     groups = {name: _storable(group) for name, group in posterior.arviz_groups().items()}
     run = pack(checks=posterior._verdict.checks, effort=posterior.effort)

@@ -1,5 +1,7 @@
 """What every fit offers, whichever method made it."""
 
+from __future__ import annotations
+
 import platform
 from collections.abc import Hashable
 from functools import cached_property
@@ -51,12 +53,12 @@ class Result:
     def summary(self) -> str:
         raise NotImplementedError
 
-    def stored(self) -> "dict[str, xr.Dataset]":
+    def stored(self) -> dict[str, xr.Dataset]:
         """Everything but the model and the seed, as named netCDF groups."""
         raise NotImplementedError
 
     @classmethod
-    def restore(cls, groups: "dict[str, xr.Dataset]", model: Any, seed: int) -> Self:
+    def restore(cls, groups: dict[str, xr.Dataset], model: Any, seed: int) -> Self:
         """The result whose `stored` gave these groups."""
         raise NotImplementedError
 

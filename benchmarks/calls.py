@@ -41,7 +41,7 @@ PLOTS = (
 )
 MODELS = ("Auto", "EMGC", "AFP", "HNPS")
 
-Call = tuple[str, Callable[[], Any]]
+type Call = tuple[str, Callable[[], Any]]
 
 
 def _pairs(data: Any, count: int) -> pd.DataFrame:

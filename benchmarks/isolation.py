@@ -14,7 +14,7 @@ from typing import Any
 
 ROOT = Path(__file__).parents[1]
 
-Record = dict[str, Any]
+type Record = dict[str, Any]
 
 
 class NotInstalled(Exception):

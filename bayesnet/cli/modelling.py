@@ -151,7 +151,7 @@ def _parse(description: str) -> tuple[type, dict[str, Any]]:
 def _value(text: str) -> Any:
     try:
         return WORDS[text.lower()] if text.lower() in WORDS else ast.literal_eval(text)
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         return text
 
 

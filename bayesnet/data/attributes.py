@@ -16,7 +16,7 @@ MOST_CODES = 10
 NODES_NAMED = 20
 
 
-def attribute(net: "Network", column: Hashable, holders: np.ndarray | None = None) -> pd.Series:
+def attribute(net: Network, column: Hashable, holders: np.ndarray | None = None) -> pd.Series:
     """The column's values at `holders`, or at all nodes. A gap is an error."""
     data = net.node_data
     if list(data.columns).count(column) != 1:

@@ -25,7 +25,7 @@ class Log(NamedTuple):
         """The source and the target of each jump."""
         return self.node[self.jumps], self.node[1:][self.jumps[:-1]]
 
-    def keep(self, clicks: np.ndarray, jumps: np.ndarray) -> "Log":
+    def keep(self, clicks: np.ndarray, jumps: np.ndarray) -> Log:
         """Only these clicks and, between them, only these jumps."""
         dwell = np.where(jumps, self.dwell, np.nan)
         return Log(self.node[clicks], self.time[clicks], jumps[clicks], dwell[clicks])

@@ -15,7 +15,7 @@ from bayesnet.data.ids import listing
 from bayesnet.data.times import parse_times
 from bayesnet.errors import InputError
 
-Columns = Mapping[str, Hashable]  # the user's name or position, by role: user, item, time, session
+type Columns = Mapping[str, Hashable]  # the user's name or position, by role: user, item, time, session
 
 
 def click_table(paths: Any, columns: Columns, time_format: str | None) -> pd.DataFrame:

@@ -94,7 +94,7 @@ def _microseconds(idle: Any) -> float:
         has_unit = isinstance(idle, datetime.timedelta | np.timedelta64) or any(map(str.isalpha, idle))
         if has_unit and (length := pd.Timedelta(idle) / pd.Timedelta(microseconds=1)) > 0:
             return length
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise InputError(f"idle={idle!r} is not a duration. Give one with its unit, such as '30min', or None.")
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from bayesnet.data.network import Network
 
 
-def with_results(net: "Network", columns: dict[str, pd.Series]) -> "Network":
+def with_results(net: Network, columns: dict[str, pd.Series]) -> Network:
     """The network with these attributes added. Any of its own that has such a name gets a suffix."""
     data, kept = net.node_data, {}
     for name in filter(data.__contains__, columns):
@@ -27,7 +27,7 @@ def with_results(net: "Network", columns: dict[str, pd.Series]) -> "Network":
     return net.with_node_data(**kept, **{name: column.to_numpy() for name, column in columns.items()})
 
 
-def to_networkx(net: "Network") -> "networkx.Graph":
+def to_networkx(net: Network) -> networkx.Graph:
     import networkx
 
     graph = networkx.DiGraph() if net.directed else networkx.Graph()
@@ -39,7 +39,7 @@ def to_networkx(net: "Network") -> "networkx.Graph":
     return graph
 
 
-def to_igraph(net: "Network") -> "igraph.Graph":
+def to_igraph(net: Network) -> igraph.Graph:
     import igraph
 
     data = net.node_data.rename(columns={"name": "name_attribute"})
@@ -55,7 +55,7 @@ def to_igraph(net: "Network") -> "igraph.Graph":
     )
 
 
-def to_graphml(net: "Network", path: str | PathLike[str]) -> None:
+def to_graphml(net: Network, path: str | PathLike[str]) -> None:
     import networkx
 
     check_unique(as_index(map(str, net.nodes)), "the ids once they are written as text")

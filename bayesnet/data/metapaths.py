@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from bayesnet.data.ratings import Ratings
 from bayesnet.errors import InputError
 
-Steps = list[tuple[str, csr_array]]  # the kind of node that each step leaves, and its links
+type Steps = list[tuple[str, csr_array]]  # the kind of node that each step leaves, and its links
 
 
 def derive_metapaths(ratings: Ratings) -> tuple[str, ...]:

@@ -1,5 +1,7 @@
 """The network that every method takes."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -63,12 +65,12 @@ class Network:
         return cls.from_records(with_node_table(matrix_records(array, two_mode=two_mode), nodes), directed)
 
     @classmethod
-    def from_networkx(cls, graph: "networkx.Graph", *, weight: Hashable = None) -> Self:
+    def from_networkx(cls, graph: networkx.Graph, *, weight: Hashable = None) -> Self:
         """From any NetworkX graph. The node attribute `bipartite` makes it two-mode."""
         return cls.from_records(networkx_records(graph, weight))
 
     @classmethod
-    def from_igraph(cls, graph: "igraph.Graph", *, weight: Hashable = None) -> Self:
+    def from_igraph(cls, graph: igraph.Graph, *, weight: Hashable = None) -> Self:
         """From an igraph graph. The vertex attribute `name` gives ids, and `type` makes it two-mode."""
         return cls.from_records(igraph_records(graph, weight))
 
@@ -136,14 +138,14 @@ class Network:
         ends = np.concatenate(self._ends(self._ties.keys))
         return pd.Series(np.bincount(ends, minlength=self.n_nodes), self.nodes, name="degree")
 
-    def adjacency(self) -> "csr_array":
+    def adjacency(self) -> csr_array:
         """Weights by node position, N x N, symmetric if undirected."""
         from scipy.sparse import csr_array
 
         matrix = csr_array((self._ties.weight, self._ends(self._ties.keys)), shape=(self.n_nodes,) * 2)
         return matrix if self.directed else matrix + matrix.T
 
-    def hidden(self) -> "csr_array":
+    def hidden(self) -> csr_array:
         """True for the unobserved pairs, laid out as `adjacency`."""
         from scipy.sparse import csr_array
 
@@ -205,11 +207,11 @@ class Network:
             data[name] = values
         return replace(self, _node_data=data)
 
-    def to_networkx(self) -> "networkx.Graph":
+    def to_networkx(self) -> networkx.Graph:
         """A Graph or DiGraph with the weights and node attributes."""
         return export.to_networkx(self)
 
-    def to_igraph(self) -> "igraph.Graph":
+    def to_igraph(self) -> igraph.Graph:
         """An igraph graph with the weights and node attributes, and the ids in `name`."""
         return export.to_igraph(self)
 

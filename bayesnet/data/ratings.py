@@ -1,5 +1,7 @@
 """Users' ratings of items, with what else is known of both."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
 MAX_LEVELS = 21
 MAX_RATING = 1e8  # Unix times, taken for ratings by mistake, are above this
 
-Links = Mapping[str, Any] | None
+type Links = Mapping[str, Any] | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -119,7 +121,7 @@ class Ratings:
         """Positions in `levels`."""
         return np.searchsorted((self.levels[1:] + self.levels[:-1]) / 2, values)
 
-    def rated(self) -> "csr_array":
+    def rated(self) -> csr_array:
         """Ones at the rated pairs. A last row and column, both empty, stand for a new user and a new item."""
         from scipy.sparse import csr_array
 

@@ -24,7 +24,7 @@ class Records:
     adds_repeats: bool = True  # False where weights only mark ties as present
     notes: tuple[str, ...] = ()  # lines for the summary
 
-    def noting(self, *notes: str) -> "Records":
+    def noting(self, *notes: str) -> Records:
         return replace(self, notes=(*self.notes, *notes))
 
 

@@ -78,7 +78,7 @@ def check_unit(unit: str | None) -> None:
 def _numbers(cells: pd.Series) -> np.ndarray:
     try:
         numbers = cells.to_numpy(dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         texts = cells.astype(str).str.replace(" ", "")
         _require(
             cells,

@@ -9,7 +9,7 @@ from bayesnet.models.draws import Draws
 from bayesnet.models.redundancy import find_redundancy
 from bayesnet.models.term import Symmetry
 
-Flat = dict[str, np.ndarray]  # each site's draws, with the chains end to end
+type Flat = dict[str, np.ndarray]  # each site's draws, with the chains end to end
 
 
 def align(draws: Draws) -> Draws:

@@ -1,4 +1,4 @@
-"""Draws as labelled datasets, in the container of whichever ArviZ generation is installed."""
+"""Draws as the labelled datasets that ArviZ reads."""
 
 from typing import Any
 
@@ -10,15 +10,6 @@ from bayesnet.models.blocks import block_pairs
 from bayesnet.models.draws import Draws
 from bayesnet.models.ties import Ties
 from bayesnet.models.units import Units
-
-
-def container(groups: dict[str, xr.Dataset]) -> Any:
-    """`InferenceData` under ArviZ 0.x, and a `DataTree` from 1.0."""
-    import arviz
-
-    if arviz.__version__.startswith("0."):
-        return arviz.InferenceData(**groups)
-    return xr.DataTree.from_dict(groups)
 
 
 def chain_coordinates(draws: Draws) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """Leave-one-out cross-validation over pairs, from the draws of one fit."""
 
 import math
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -32,20 +31,21 @@ def pairwise_loo(draws: Draws, ties: Ties) -> Any:
     good_k = min(1 - 1 / math.log10(count), 0.7)
     elpd, error = float(left_out.sum()), math.sqrt(left_out.size * left_out.var())
     penalty, pointwise = float(left_in.sum()) - elpd, xr.DataArray(left_out, dims="pair")
-    about = {"n_samples": count, "n_data_points": left_out.size, "warning": bool((shapes > good_k).any())}
-    rest = {"pareto_k": xr.DataArray(shapes, dims="pair"), "scale": "log", "good_k": good_k}
 
-    import arviz
+    from arviz_stats.utils import ELPDDataLOO
 
-    if arviz.__version__.startswith("0."):  # a Series, printed by position
-        parts = {"elpd_loo": elpd, "se": error, "p_loo": penalty} | about | {"loo_i": pointwise} | rest
-        return arviz.ELPDData(data=list(parts.values()), index=list(parts))
-
-    from arviz_stats import utils
-
-    base: Any = utils.ELPDData
-    kind = getattr(utils, "ELPDDataLOO", partial(base, kind="loo"))  # early 1.x has one class for all kinds
-    return kind(elpd=elpd, se=error, p=penalty, elpd_i=pointwise, **about, **rest)
+    return ELPDDataLOO(
+        elpd=elpd,
+        se=error,
+        p=penalty,
+        elpd_i=pointwise,
+        n_samples=count,
+        n_data_points=left_out.size,
+        scale="log",
+        pareto_k=xr.DataArray(shapes, dims="pair"),
+        good_k=good_k,
+        warning=bool((shapes > good_k).any()),
+    )
 
 
 def _pairs(ties: Ties) -> tuple[np.ndarray, np.ndarray]:

@@ -16,7 +16,7 @@ MOST_STEP = 0.25  # for all of a node's visits in a batch together, which see on
 PULLS = 10  # how often a pull is refreshed in one pass
 
 # From the vectors and the share of training that is done, a `Pull`'s force and stiffness.
-Puller = Callable[[np.ndarray, float], tuple[np.ndarray, np.ndarray]]
+type Puller = Callable[[np.ndarray, float], tuple[np.ndarray, np.ndarray]]
 
 
 @dataclass(frozen=True)

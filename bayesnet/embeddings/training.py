@@ -14,7 +14,7 @@ from bayesnet.errors import InputError
 
 Tree = Any
 # loss(static, parameters, batch, context): a module-level function, so that its compiled code is reused.
-Loss = Callable[[Any, Tree, Tree, Tree], jax.Array]
+type Loss = Callable[[Any, Tree, Tree, Tree], jax.Array]
 
 
 class Schedule(NamedTuple):

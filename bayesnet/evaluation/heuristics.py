@@ -7,7 +7,7 @@ from scipy.sparse import csr_array, diags_array
 
 from bayesnet.data import Network
 
-RowScores = Callable[[np.ndarray], np.ndarray]  # from some sources' positions to (sources, N) scores
+type RowScores = Callable[[np.ndarray], np.ndarray]  # from some sources' positions to (sources, N) scores
 
 
 def heuristics(net: Network) -> dict[str, RowScores]:

@@ -39,7 +39,7 @@ class Ledger:
             known = saved["format"] == FORMAT and all(
                 isinstance(row, dict) for row in saved["trials"].values()
             )
-        except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        except OSError, ValueError, KeyError, TypeError, AttributeError:
             known = False
         if not known:
             raise InputError(f"{path} is not a comparison's checkpoint, or it is damaged. Give another path.")

@@ -28,7 +28,7 @@ class Sample(NamedTuple):
     tied: np.ndarray
 
     @classmethod
-    def of(cls, ties: Any, non_ties: Any) -> "Sample":
+    def of(cls, ties: Any, non_ties: Any) -> Sample:
         pairs = np.hstack([ties, non_ties])
         return cls(pairs, np.arange(pairs.shape[1]) < len(ties[0]))
 

@@ -18,7 +18,7 @@ def mae(truth: np.ndarray, predicted: np.ndarray) -> float:
     return float(np.mean(np.abs(truth - predicted)))
 
 
-def rating_scores(fit: "RatingResult", held_out: Any) -> dict[str, float]:
+def rating_scores(fit: RatingResult, held_out: Any) -> dict[str, float]:
     """Scores on `held_out`: Ratings, or a table of user, item and rating.
 
     `rmse` and `mae` are those of the prediction, and `median_mae` that of the distribution's median.

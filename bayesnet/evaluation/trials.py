@@ -16,7 +16,7 @@ from bayesnet.evaluation.standings import WEIGHT_SCORES
 from bayesnet.method import Lengths
 from bayesnet.process import one_thread
 
-Scores = dict[str, Any]
+type Scores = dict[str, Any]
 
 
 class Trial(NamedTuple):

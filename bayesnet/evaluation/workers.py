@@ -14,8 +14,8 @@ from bayesnet.crew import ALLOTTED_CORES, on_cluster
 from bayesnet.evaluation.trials import Scores, failure
 from bayesnet.memory import installed_memory
 
-Work = Callable[[Any], Scores]
-Finished = Generator[tuple[int, Scores], None, None]
+type Work = Callable[[Any], Scores]
+type Finished = Generator[tuple[int, Scores]]
 
 CORES = "LOKY_MAX_CPU_COUNT"  # every fit sizes its threads by joblib's count, which this caps
 BYTES_A_WORKER = 1.5e9

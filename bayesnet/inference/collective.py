@@ -28,7 +28,7 @@ class Fields(NamedTuple):
     def divergence(self) -> Array:
         return self.stretch.sum(1)
 
-    def mixed(self, weights: Array) -> "Fields":
+    def mixed(self, weights: Array) -> Fields:
         return Fields(weights @ self.stretch, weights @ self.shift)
 
     def carry(self, coordinates: Array, drift: Array) -> Array:

@@ -44,11 +44,11 @@ class Find:
     def log_mass(self) -> float:
         return float(np.mean(self.weighings)) if self.weighings else self.level
 
-    def differs_from(self, other: "Find") -> bool:
+    def differs_from(self, other: Find) -> bool:
         apart = distance(self.profile, other.profile) > SAME_MODE
         return bool(apart or abs(self.level - other.level) > 1.5 * max(self.spread, other.spread))
 
-    def lead_over(self, other: "Find") -> float:
+    def lead_over(self, other: Find) -> float:
         """By how many nats this is heavier than `other`, at the least, given the noise in weighing them."""
         error = np.sqrt(sum(find.noise**2 / max(1, len(find.weighings)) for find in (self, other)))
         return float(self.log_mass - other.log_mass - 1.5 * error)

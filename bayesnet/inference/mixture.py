@@ -31,7 +31,7 @@ class Mixture(NamedTuple):
     log_weights: Array  # (K, N) those, or all on a node's own label while labels are held
 
     @classmethod
-    def draw(cls, key: Array, state: State, target: Target, heat: Heat, hold_labels: Array) -> "Mixture":
+    def draw(cls, key: Array, state: State, target: Target, heat: Heat, hold_labels: Array) -> Mixture:
         """With proportions from their Dirichlet conditional."""
         membership = target.nodes(state.labels).membership
         log_shares = jax.nn.log_softmax(jax.random.loggamma(key, heat.concentration + membership.sum(1)))

@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
-Shape = tuple[int, ...]
+type Shape = tuple[int, ...]
 
 
 def draw(key: Array, uniform: Sequence[Shape], normal: Sequence[Shape]) -> tuple[list[Array], list[Array]]:

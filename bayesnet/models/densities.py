@@ -27,7 +27,7 @@ def exact_softplus(x: Array) -> Array:
 exact_softplus.defjvps(lambda tangent, _, x: tangent / (1 + jnp.exp(-x)))
 
 
-Known = tuple[Array, Array]  # whether a side has a tie, and whether it is observed
+type Known = tuple[Array, Array]  # whether a side has a tie, and whether it is observed
 
 
 def _dyad(reciprocity: Array, logit: Array, logit_back: Array, *known: Known) -> tuple[Array, list[Array]]:

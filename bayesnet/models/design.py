@@ -41,7 +41,7 @@ class Design:
     spreads: tuple[Any, ...] = ()
 
     @classmethod
-    def of(cls, columns: Sequence[Column], sources: np.ndarray, targets: np.ndarray) -> "Design":
+    def of(cls, columns: Sequence[Column], sources: np.ndarray, targets: np.ndarray) -> Design:
         """Standardised over these pairs. Whether one is observed plays no part, so all folds are alike."""
         centres, spreads = [], []
         for name, kind, values in columns:
@@ -69,15 +69,15 @@ class Design:
             for kind, mine, values in zip(self.kinds, own, self.values, strict=True)
         )
 
-    def reversed(self) -> "Design":
+    def reversed(self) -> Design:
         """The design that gives i -> j the features of j -> i."""
         kinds = tuple(REVERSED.get(kind, kind) for kind in self.kinds)
         return replace(self, kinds=kinds, values=tuple(values.T for values in self.values))
 
-    def among(self, nodes: np.ndarray) -> "Design":
+    def among(self, nodes: np.ndarray) -> Design:
         return replace(self, values=tuple(values[np.ix_(*[nodes] * values.ndim)] for values in self.values))
 
-    def padded(self, extra: int) -> "Design":
+    def padded(self, extra: int) -> Design:
         return replace(self, values=tuple(np.pad(values, (0, extra)) for values in self.values))
 
     def _standardised(self, raws: Any) -> list[Array]:

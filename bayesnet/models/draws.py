@@ -24,8 +24,10 @@ WIDTHS = (256, 4096, 32_768, 262_144, 1_048_576)
 NODE_COST = 20  # of evaluating a node, in pairs
 VALUES_A_BLOCK = 2**25
 
-Blocks = Iterator[tuple[slice, np.ndarray]]  # (chain, draw, pair) arrays, each with its place in the list
-Draw = tuple[Values, Array]
+type Blocks = Iterator[
+    tuple[slice, np.ndarray]
+]  # (chain, draw, pair) arrays, each with its place in the list
+type Draw = tuple[Values, Array]
 
 
 def draws_a_call(size: int) -> int:
@@ -59,7 +61,7 @@ class Draws(NamedTuple):
     def sites(self) -> dict[str, Site]:
         return describe_sites(self.model, self.size, self.directed)
 
-    def among(self, nodes: np.ndarray) -> "Draws":
+    def among(self, nodes: np.ndarray) -> Draws:
         """Those of a part of the network, which go with `ties.among(nodes)`."""
         values = {
             name: part[:, :, nodes] if self.sites[name].plate == "node" else part
@@ -67,7 +69,7 @@ class Draws(NamedTuple):
         }
         return self._replace(values=values, labels=self.labels[..., nodes], places=self._index()[nodes])
 
-    def thinned(self, most: int) -> "Draws":
+    def thinned(self, most: int) -> Draws:
         """About `most` evenly spaced draws over all chains, or all if there are fewer."""
         every = np.s_[:, :: math.ceil(self.log_likelihood.size / most)]
         values = {name: part[every] for name, part in self.values.items()}
@@ -156,7 +158,7 @@ class Draws(NamedTuple):
 
     def _padded(
         self, ties: Ties, sources: np.ndarray, targets: np.ndarray, widest: int
-    ) -> Iterator[tuple[slice, "Draws", Given, Any]]:
+    ) -> Iterator[tuple[slice, Draws, Given, Any]]:
         """Lists of one length. Each draw evaluates all nodes, so a list is long, or takes only its own nodes."""
 
         def cost(width: int) -> int:

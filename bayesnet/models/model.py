@@ -31,11 +31,11 @@ STANDARDISING_PAIRS = 4_000_000
 class BayesianModel:
     """Anything that can be spelled out as terms and a family."""
 
-    def expand(self, directed: bool, two_mode: bool = False) -> "Model":
+    def expand(self, directed: bool, two_mode: bool = False) -> Model:
         """The terms and family that this description stands for, on a network of this kind."""
         raise NotImplementedError
 
-    def bind(self, net: Network) -> tuple["Model", Ties]:
+    def bind(self, net: Network) -> tuple[Model, Ties]:
         """What is compiled for this network, which holds no data, and the arrays that it runs on."""
         model = self.expand(net.directed, net.modes is not None)
         if matrices := sum(isinstance(covariate, Pair) for covariate in model.covariates):
@@ -102,7 +102,7 @@ class Model(Settings, BayesianModel):
         check_positive("concentration", self.concentration)
         check_positive("effect_scale", self.effect_scale)
 
-    def expand(self, directed: bool, two_mode: bool = False) -> "Model":
+    def expand(self, directed: bool, two_mode: bool = False) -> Model:
         if self.family.dyadic and not directed:
             network = "a two-mode network whose ties run one way" if two_mode else "an undirected network"
             raise InputError(f"Reciprocity has no meaning in {network}. Leave it out of the model.")

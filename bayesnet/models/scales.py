@@ -22,7 +22,7 @@ class Learned:
         check_positive("spread", self.spread)
 
 
-Scale = float | Learned
+type Scale = float | Learned
 
 
 def sample_scale(name: str, scale: Scale) -> Array | float:

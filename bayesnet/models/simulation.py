@@ -103,7 +103,7 @@ def _fixed_value(model: Model, ties: Ties, name: str, value: Any) -> np.ndarray:
         if name in sites and sites[name].plate == "block" and array.shape == (count, count):
             array = array[block_pairs(count, ties.directed)]
         array = np.broadcast_to(array, shapes[name])
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{name} must be one number, or numbers in the shape {shapes[name]}.") from None
     if not np.isfinite(array).all():
         raise InputError(f"{name} must be finite.")

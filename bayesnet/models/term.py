@@ -10,7 +10,7 @@ import numpyro
 from jax import Array
 from jax.tree_util import register_dataclass
 
-Values = dict[str, Array]
+type Values = dict[str, Array]
 
 
 @dataclass(frozen=True, eq=False)

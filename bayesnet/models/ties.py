@@ -111,7 +111,7 @@ class Ties:
             order = order[np.argsort(rank, kind="stable")]
         return np.sort(order[:WHOLE_NODES])
 
-    def among(self, nodes: np.ndarray) -> "Ties":
+    def among(self, nodes: np.ndarray) -> Ties:
         """Those of a part of the network."""
         known, hidden = (matrix[nodes][:, nodes] for matrix in (self.known, self.hidden))
         modes = None if self.modes is None else self.modes[nodes]

@@ -19,7 +19,7 @@ class Units(NamedTuple):
     changes: dict[str, tuple[float, Any]]
 
     @classmethod
-    def of(cls, model: "Model", ties: Ties) -> "Units":
+    def of(cls, model: Model, ties: Ties) -> Units:
         origin, unit = float(ties.units.get("origin", 0)), float(ties.units.get("unit", 1))
         factors = model.family.site_units(origin, unit)
         changes: dict[str, tuple[float, Any]] = {name: (0.0, factor) for name, factor in factors.items()}

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from bayesnet.posterior import Posterior
 
 
-def is_posterior(fit: Any) -> "TypeGuard[Posterior]":
+def is_posterior(fit: Any) -> TypeGuard[Posterior]:
     """Without importing the class, which would load JAX for a fit that has no use for it."""
     return hasattr(fit, "draws")
 
@@ -53,7 +53,7 @@ def communities(fit: Any, most: int) -> list[Markup]:
     return blocks
 
 
-def uncertain_members(fit: "Posterior", most: int) -> list[Markup]:
+def uncertain_members(fit: Posterior, most: int) -> list[Markup]:
     from bayesnet.describing import UNSURE, own_membership
 
     labels, membership, ties = fit.communities, fit.membership, fit.network.degrees.to_numpy()
@@ -86,11 +86,11 @@ def links(fit: Any, count: int) -> list[Markup]:
     return [*note, table(found)]
 
 
-def effects(fit: "Posterior") -> list[Markup]:
+def effects(fit: Posterior) -> list[Markup]:
     words = "In the covariates' own units, with 90% intervals and the probability that each is positive."
     return [parts.paragraph(words), table(fit.effects.reset_index())]
 
 
-def checks(check: "PredictiveCheck") -> list[Markup]:
+def checks(check: PredictiveCheck) -> list[Markup]:
     rows = check.table.rename(columns={"median": "replicates' median", "lower": "2.5%", "upper": "97.5%"})
     return [verdict(check.verdict, not check.flagged), table(rows.reset_index(), rows["flagged"])]

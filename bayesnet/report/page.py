@@ -12,7 +12,7 @@ from bayesnet.storage import atomic_write
 
 LINKS, UNCERTAIN, MEMBERS_SHOWN, MEMBERS_LISTED = 20, 25, 30, 5000
 
-Sections = dict[str, list[Markup]]
+type Sections = dict[str, list[Markup]]
 
 
 def write_report(fit: Any, path: str | PathLike[str]) -> None:

@@ -11,7 +11,7 @@ from bayesnet.models.blocks import block_pairs
 from bayesnet.models.draws import Draws
 from bayesnet.models.ties import Ties
 
-Sites = dict[str, Any]  # under the names of `model.program`
+type Sites = dict[str, Any]  # under the names of `model.program`
 
 
 class Sampled(NamedTuple):

@@ -36,10 +36,10 @@ def test_alignment_changes_no_probability(model, directed):
 def test_chains_that_differ_by_labels_and_rotation_agree(directed):
     import arviz as az
 
-    from bayesnet.diagnostics.arviz_adapter import container, posterior_groups
+    from bayesnet.diagnostics.arviz_adapter import posterior_groups
 
     def largest_rhat(draws):
-        rhat = az.rhat(container(posterior_groups(draws, ties(directed), pd.RangeIndex(SIZE), None)))
+        rhat = az.rhat(posterior_groups(draws, ties(directed), pd.RangeIndex(SIZE), None)["posterior"])
         return {name: float(rhat[name].max()) for name in ("beta", "eta", "position")}
 
     draws = disguise(noisy_draws(bn.NESBM(3), np.tile(LABELS, (4, 300, 1)), directed))

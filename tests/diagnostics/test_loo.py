@@ -9,12 +9,8 @@ from scipy import stats
 
 import bayesnet as bn
 from bayesnet.diagnostics import loo
-from bayesnet.diagnostics.arviz_adapter import container
 from bayesnet.diagnostics.psis import leave_one_out
 from tests.fits import NAMES, planted, short_fit
-
-OLD = az.__version__.startswith("0.")
-ELPD, POINTWISE = ("elpd_loo", "loo_i") if OLD else ("elpd", "elpd_i")
 
 
 @cache
@@ -25,16 +21,19 @@ def gappy_fit():
 def arviz_loo(log_likelihood, efficiency):
     ties = xr.Dataset({"tie": (("chain", "draw", "pair"), log_likelihood)})
     with warnings.catch_warnings(action="ignore"):
-        return az.loo(container({"posterior": ties, "log_likelihood": ties}), pointwise=True, reff=efficiency)
+        return az.loo(
+            xr.DataTree.from_dict({"posterior": ties, "log_likelihood": ties}),
+            pointwise=True,
+            reff=efficiency,
+        )
 
 
 def test_smoothing_agrees_with_arviz_on_light_and_heavy_tails():
     random = np.random.default_rng(0)
     values = -np.logaddexp(0, random.normal(random.normal(0, 2, 60), np.linspace(0.1, 4, 60), (2, 500, 60)))
-    # The tail is 150 draws exactly: ArviZ's generations round its length in different ways.
     theirs, ours = arviz_loo(values, 0.4), leave_one_out(values.reshape(1000, 60).T, 0.4)
     assert ours[2].min() < 0.3 < 1 < ours[2].max()
-    np.testing.assert_allclose(ours[0], theirs[POINTWISE], atol=1e-3)
+    np.testing.assert_allclose(ours[0], theirs["elpd_i"], atol=1e-3)
     np.testing.assert_allclose(ours[2], theirs["pareto_k"], atol=1e-2)
 
 
@@ -62,11 +61,7 @@ def test_a_fit_gives_what_arviz_makes_of_its_observed_pairs():
     ).to_numpy()
     tied = planted().adjacency().toarray()[sources, targets] != 0
     theirs = arviz_loo(np.log(np.where(tied, chance, 1 - chance)), loo.relative_efficiency(fit.draws))
-    # Where repeated draws straddle the start of the tail, ArviZ 0.x shortens the tail and 1.x does not.
-    ordered = np.sort(np.where(tied, chance, 1 - chance).reshape(80, -1), axis=0)
-    clear = ordered[15] < ordered[16]
-    assert clear.mean() > 0.7
-    np.testing.assert_allclose(ours[POINTWISE][::25][clear], theirs[POINTWISE][clear], atol=5e-3)
+    np.testing.assert_allclose(ours["elpd_i"][::25], theirs["elpd_i"], atol=5e-3)
     assert "Pareto" in str(ours)
 
 
@@ -76,7 +71,7 @@ def test_arviz_compares_fits():
     results = {"shuffled": loo.pairwise_loo(shuffled, good.ties), "good": good.loo()}
     table = az.compare(results)
     assert list(table.index) == ["good", "shuffled"]
-    assert table.loc["good", ELPD] == pytest.approx(results["good"][ELPD], rel=0.05)  # it may be rounded
+    assert table.loc["good", "elpd"] == pytest.approx(results["good"]["elpd"], rel=0.05)  # it may be rounded
 
 
 def test_many_pairs_thin_the_draws_and_few_draws_are_refused(monkeypatch):

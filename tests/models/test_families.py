@@ -145,7 +145,7 @@ def test_reciprocity_is_right_at_any_logit():
     shares = np.exp(np.where(allowed, log_weights - some, -np.inf)) - np.exp(log_weights - every)
 
     def total(logits):
-        each = bn.Reciprocal().log_prob({"reciprocity": 1.3}, *map(Side, logits, ties, observed))
+        each = bn.Reciprocal().log_prob({"reciprocity": 1.3}, *map(Side, logits, ties, observed, strict=True))
         return each.sum(), each
 
     gradient, found = jax.jit(jax.grad(total, has_aux=True))(logits)

@@ -57,7 +57,7 @@ class Block(NamedTuple):
         try:
             table = np.loadtxt(io.StringIO(self.text), ndmin=2, comments=None)
             return table[:, 0], table[:, 1], table[:, 2] if table.shape[1] > 2 else None
-        except (ValueError, IndexError):
+        except ValueError, IndexError:
             rows = [(line, text.split()) for line, text in self.lines()]
         for line, words in rows:
             if len(words) < 2:

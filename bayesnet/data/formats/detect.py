@@ -16,7 +16,7 @@ from bayesnet.data.formats.ucinet import read_ucinet
 from bayesnet.data.records import Records
 from bayesnet.errors import InputError
 
-Reader = Callable[[File, Choices], Records]
+type Reader = Callable[[File, Choices], Records]
 
 SIGNATURES: dict[str, Reader] = {
     r"\A\s*%%MatrixMarket": read_matrix_market,

@@ -83,7 +83,7 @@ def parsing(format_name: str) -> Iterator[None]:
     """Report whatever another library's reader raises as a fault of the file."""
     try:
         yield
-    except (InputError, MemoryError, ImportError):
+    except InputError, MemoryError, ImportError:
         raise
     except Exception as error:
         raise InputError(

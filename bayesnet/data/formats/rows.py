@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-Row = tuple[int, Sequence[str]]
+type Row = tuple[int, Sequence[str]]
 
 SAMPLE_LINES = 200  # how many lines decide a table's layout
 

@@ -15,7 +15,7 @@ from bayesnet.embeddings.neural.graph import NODE_FEATURES
 from bayesnet.embeddings.neural.messages import IN_BOUNDS, Relation, take, total_by_slot, weighted_sums
 from bayesnet.embeddings.neural.recipe import Encoder
 
-Parameters = dict[str, Any]
+type Parameters = dict[str, Any]
 ACTIVATIONS = {"relu": jax.nn.relu, "sigmoid": jax.nn.sigmoid}
 
 

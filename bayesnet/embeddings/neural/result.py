@@ -1,5 +1,7 @@
 """A trained neural link predictor."""
 
+from __future__ import annotations
+
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -91,13 +93,13 @@ class NeuralResult(LinkResult):
             training += " It was still falling: more steps= may help." if kept == made else ""
         return f"{self.model!r} on {net.n_nodes:,} nodes and {net.n_edges:,} ties\n{training}"
 
-    def stored(self) -> "dict[str, xr.Dataset]":
+    def stored(self) -> dict[str, xr.Dataset]:
         from bayesnet.storage import pack
 
         return {"fit": pack(network=self.network, **self._learned._asdict())}
 
     @classmethod
-    def restore(cls, groups: "dict[str, xr.Dataset]", model: Any, seed: int) -> Self:
+    def restore(cls, groups: dict[str, xr.Dataset], model: Any, seed: int) -> Self:
         from bayesnet.storage import unpack
 
         values = unpack(groups["fit"])

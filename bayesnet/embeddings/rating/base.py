@@ -15,7 +15,7 @@ class Base(NamedTuple):
     column: np.ndarray
 
     @property
-    def T(self) -> "Base":
+    def T(self) -> Base:
         return Base(self.mean, self.column, self.row)
 
     def at(self, fold: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:

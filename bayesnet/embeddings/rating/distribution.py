@@ -32,7 +32,7 @@ class Distribution(NamedTuple):
         linear, square = self.slopes.T[:, :, None]
         return _softmax(self.users[:, users] + self.items[:, items] + standard * (linear + square * standard))
 
-    def single_precision(self) -> "Distribution":
+    def single_precision(self) -> Distribution:
         return Distribution(self.centre, self.spread, *(table.astype(np.float32) for table in self[2:]))
 
 

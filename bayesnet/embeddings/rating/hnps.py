@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 WEIGHT_PENALTY = 10.0
 
 
-def fit_hnps(model: "HNPS", ratings: Ratings, random: np.random.Generator, progress: bool) -> Predictor:
+def fit_hnps(model: HNPS, ratings: Ratings, random: np.random.Generator, progress: bool) -> Predictor:
     fit = _Fit(model, ratings, random)
     stages = [
         (model.explicit, fit.find_neighbours),
@@ -46,7 +46,7 @@ def fit_hnps(model: "HNPS", ratings: Ratings, random: np.random.Generator, progr
 class _Fit:
     """`parts` grows stage by stage, and `validated` holds what each part made of the ratings `held`."""
 
-    def __init__(self, model: "HNPS", ratings: Ratings, random: np.random.Generator) -> None:
+    def __init__(self, model: HNPS, ratings: Ratings, random: np.random.Generator) -> None:
         self.model, self.ratings, self.random = model, ratings, random
         seen = self.seen = Observed.of(ratings)
         for side in (seen, seen.T) if model.explicit else ():

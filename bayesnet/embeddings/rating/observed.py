@@ -28,7 +28,7 @@ class Observed(NamedTuple):
         return cls(*positions, ratings.values, ratings.nearest_level(ratings.values).astype(np.int8), shape)
 
     @property
-    def T(self) -> "Observed":
+    def T(self) -> Observed:
         return Observed(self.column, self.row, self.value, self.level, (self.shape[1], self.shape[0]))
 
     @property
@@ -46,10 +46,10 @@ class Observed(NamedTuple):
         """The unit in which settings hold for any rating scale."""
         return float(self.value.std()) if np.ptp(self.value) else 1.0
 
-    def standard(self) -> "Observed":
+    def standard(self) -> Observed:
         return self._replace(value=(self.value - self.value.mean()) / self.spread)
 
-    def where(self, kept: np.ndarray) -> "Observed":
+    def where(self, kept: np.ndarray) -> Observed:
         return Observed(self.row[kept], self.column[kept], self.value[kept], self.level[kept], self.shape)
 
     def matrix(self, entries: np.ndarray | None = None) -> csr_array:
@@ -83,12 +83,12 @@ class Product(NamedTuple):
             np.column_stack([users, np.ones_like(users)]), np.column_stack([np.ones_like(items), items])
         )
 
-    def plus(self, other: "Product") -> "Product":
+    def plus(self, other: Product) -> Product:
         sides = zip(self, other, strict=True)
         return Product(*(np.ascontiguousarray(np.hstack(side), np.float32) for side in sides))
 
-    def only(self, columns: slice) -> "Product":
+    def only(self, columns: slice) -> Product:
         return Product(self.users[:, columns].copy(), self.items[:, columns].copy())
 
-    def scaled(self, factor: float) -> "Product":
+    def scaled(self, factor: float) -> Product:
         return Product(factor * self.users, self.items)

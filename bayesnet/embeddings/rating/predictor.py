@@ -34,7 +34,7 @@ class ItemFeedback(NamedTuple):
 class Gated(NamedTuple):
     """A part whose weight can differ from pair to pair."""
 
-    part: "Part"
+    part: Part
     weight: Product
 
     def at(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
@@ -44,8 +44,8 @@ class Gated(NamedTuple):
         return self.weight.across(users) * self.part.across(users)
 
 
-Part = Product | Gated | UserFeedback | ItemFeedback
-Parts = dict[str, Part]
+type Part = Product | Gated | UserFeedback | ItemFeedback
+type Parts = dict[str, Part]
 
 
 class Forecast(NamedTuple):

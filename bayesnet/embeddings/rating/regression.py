@@ -7,15 +7,15 @@
 `e` is the personalised non-linear fusion. C is shared, so it speaks for nodes without ratings too.
 """
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax.typing import ArrayLike
 
-Array: TypeAlias = jax.Array | np.ndarray
-Parameters = dict[str, Any]
+type Array = jax.Array | np.ndarray
+type Parameters = dict[str, Any]
 
 # The precision of each of a node's own parameters, as (constant, for each of its ratings), in ratings' worth.
 PENALTIES = {

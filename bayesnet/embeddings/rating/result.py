@@ -1,5 +1,7 @@
 """What a rating model answers, under the user's own ids."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
@@ -105,13 +107,13 @@ class RatingResult(Result):
         ]
         return "\n  ".join([*lines, *([f"metapaths: {', '.join(self.metapaths)}"] if self.metapaths else [])])
 
-    def stored(self) -> "dict[str, xr.Dataset]":
+    def stored(self) -> dict[str, xr.Dataset]:
         from bayesnet.storage import pack
 
         return {"fit": pack(ratings=self.ratings, predictor=self.predictor)}
 
     @classmethod
-    def restore(cls, groups: "dict[str, xr.Dataset]", model: Any, seed: int) -> Self:
+    def restore(cls, groups: dict[str, xr.Dataset], model: Any, seed: int) -> Self:
         from bayesnet.storage import unpack
 
         return cls(model, seed, **unpack(groups["fit"]))

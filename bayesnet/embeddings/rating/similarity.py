@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from bayesnet.embeddings.rating.observed import Observed
 
-Factors = list[tuple[csr_array, csr_array]]  # each sum over paths is the product of two sparse matrices
+type Factors = list[tuple[csr_array, csr_array]]  # each sum over paths is the product of two sparse matrices
 
 
 class PathCount(NamedTuple):
@@ -56,7 +56,7 @@ class Correlation(NamedTuple):
         return np.square(shrunk) / (own * other + 1e-12)
 
 
-Similarity = PathCount | Agreement | Correlation
+type Similarity = PathCount | Agreement | Correlation
 
 
 def _along_one_level(seen: Observed) -> tuple[csr_array, csr_array]:

@@ -37,7 +37,7 @@ class Side:
         self.known = self.features * self.active[:, None]
         self.spectrum, self.axes = np.linalg.eigh(self.known.T.astype(float) @ self.known)
 
-    def update(self, other: "Side", precision: float) -> float:
+    def update(self, other: Side, precision: float) -> float:
         """Each coordinate of every node in turn. Returns E[sum of (rating - prediction)^2 - rating^2]."""
         width = len(self.mean)
         design = np.vstack([np.ones_like(other.mean[:1]), other.mean[1:]])
@@ -71,7 +71,7 @@ class Side:
         learned = (1 - self.kappa[:, None] / certainty).sum(axis=1)
         self.kappa = (learned + 2) / (self.tau * size + 0.02)
 
-    def as_if_new(self, other: "Side") -> np.ndarray:
+    def as_if_new(self, other: Side) -> np.ndarray:
         """(coordinates, nodes): a regression on attributes alone, in which nodes weigh by their ratings.
 
         The prior would not do for a new node: it takes one without ratings for an unpopular one, and leans

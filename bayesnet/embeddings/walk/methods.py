@@ -1,5 +1,7 @@
 """The walk embeddings. Each is the one skip-gram, with other walks, a pull on its vectors or a step after it."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
@@ -26,7 +28,7 @@ LIMITS = {"dimensions": 1024, "length": 10_000, "window": 1000, "negatives": 100
 MOST_LEVELS = 16
 BIASES = (1.0, 0.25, 0.5, 2.0, 4.0)
 
-Report = Callable[[float], object]
+type Report = Callable[[float], object]
 
 
 class Embedded(NamedTuple):
@@ -64,7 +66,7 @@ class WalkMethod(Method):
                 raise InputError(f"{name} can be at most {most:,}, not {getattr(self, name):,}.")
         self.check_flags()
 
-    def train(self, data: Network, seed: int, progress: bool) -> "WalkResult":
+    def train(self, data: Network, seed: int, progress: bool) -> WalkResult:
         from bayesnet.embeddings.walk.fitting import fit_walk_method
 
         return fit_walk_method(self, data, seed, progress)
@@ -91,7 +93,7 @@ class WalkMethod(Method):
             adjacency = abs(adjacency) + abs(adjacency).T
         return adjacency if self.weighted and net.weighted else (adjacency != 0).astype(float)
 
-    def skip_gram(self, width: int) -> "SkipGram":
+    def skip_gram(self, width: int) -> SkipGram:
         from bayesnet.embeddings.skipgram import SkipGram
 
         return SkipGram(width, self.window, self.negatives, rate=1.5, add_contexts=True)

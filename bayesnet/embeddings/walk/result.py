@@ -1,5 +1,7 @@
 """A fitted walk embedding."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -95,14 +97,14 @@ class WalkResult(LinkResult):
             lines.append(f"communities{', finest level first' if len(self.labels) > 1 else ''}: {counts}")
         return "\n  ".join(lines)
 
-    def stored(self) -> "dict[str, xr.Dataset]":
+    def stored(self) -> dict[str, xr.Dataset]:
         from bayesnet.storage import pack
 
         names = [field.name for field in fields(self) if field.name not in ("model", "seed")]
         return {"fit": pack(**{name: getattr(self, name) for name in names})}
 
     @classmethod
-    def restore(cls, groups: "dict[str, xr.Dataset]", model: Any, seed: int) -> Self:
+    def restore(cls, groups: dict[str, xr.Dataset], model: Any, seed: int) -> Self:
         from bayesnet.storage import unpack
 
         return cls(model=model, seed=seed, **unpack(groups["fit"]))

@@ -15,7 +15,7 @@ from bayesnet.models.pairs import combine
 from bayesnet.models.term import Factors, Values
 
 # From the members' own rows and the family's values, to the log-likelihood of (tile, member, stratum).
-Terms = Callable[[list[Factors], Values], Array]
+type Terms = Callable[[list[Factors], Values], Array]
 
 
 class Sample:

@@ -18,7 +18,9 @@ PERSISTENCE = 0.9  # of the momentum, a step
 NOISE_WEIGHT = 2.5  # of the noise in the mass: enough that friction can carry all of it away
 LONGEST_MOVE, LEAST_CURVATURE = 10.0, 0.05
 
-Gradient = Callable[[Array, Array], Array]  # from a key and coordinates: the likelihood's above the prior's
+type Gradient = Callable[
+    [Array, Array], Array
+]  # from a key and coordinates: the likelihood's above the prior's
 
 
 class Motion(NamedTuple):

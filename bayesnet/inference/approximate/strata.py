@@ -39,7 +39,7 @@ class Strata(NamedTuple):
     units: Values
 
     @classmethod
-    def of(cls, ties: Ties, levels: np.ndarray) -> "Strata":
+    def of(cls, ties: Ties, levels: np.ndarray) -> Strata:
         """`levels` is (levels, N): nested communities, finest first."""
         degrees, size = ties.degrees, ties.size
         order = np.lexsort((-degrees, *levels))

@@ -53,7 +53,7 @@ def by_hand(name, layer, states):
 def layer_and_slope(encoder, inputs, direction, relations, weights):
     """All rows, some rows, and the derivative of a sum of squares along `direction`."""
     gradient = jax.grad(lambda x: (apply_layer(encoder, *x, relations, weights) ** 2).sum())(inputs)
-    slope = sum(map(jax.numpy.vdot, jax.tree.leaves(gradient), jax.tree.leaves(direction)))
+    slope = sum(map(jax.numpy.vdot, jax.tree.leaves(gradient), jax.tree.leaves(direction), strict=True))
     return *(apply_layer(encoder, *inputs, relations, weights, rows) for rows in (None, ROWS)), slope
 
 
