@@ -19,7 +19,7 @@ class Settings:
 
     def check_flags(self) -> None:
         for field in fields(self):  # type: ignore[arg-type]
-            if field.type is bool:
+            if field.type in (bool, "bool"):  # the name, in a module whose annotations are text
                 check_flag(field.name, getattr(self, field.name))
 
     def __repr__(self) -> str:

@@ -121,8 +121,7 @@ def test_leave_one_out_covers_a_sample_of_the_core():
     core = fit.ties.among(fit.ties.core)
     chances = fit.core_means[core.observed > 0]
     entropies = np.where(core.tie[core.observed > 0], np.log(chances), np.log1p(-chances))
-    total = found.elpd if hasattr(found, "elpd") else found.elpd_loo
-    assert abs(total - entropies.mean() * found.n_data_points) < 4 * found.se
+    assert abs(found.elpd - entropies.mean() * found.n_data_points) < 4 * found.se
 
 
 def test_results_form_nothing_of_all_pairs(tmp_path):

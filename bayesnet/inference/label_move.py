@@ -19,6 +19,7 @@ from bayesnet.models.term import Nodes, Values
 
 TRIALS = 10  # a node's trials over all communities, or 2 in each if that is more
 NODES_A_VISIT = 3  # most nodes are sure of their label, so a move visits a third, favouring the unsure
+MOST_TOGETHER = 2500  # nodes; choosing together holds about 3 N^2 numbers a replica, several times over
 
 
 def has_sides(target: Target) -> bool:
@@ -73,7 +74,7 @@ def move_labels(
 
     nodes, turns = target.nodes(state.labels), jnp.arange(visited)
     others = jax.tree.map(data.pad, target.evaluate(parts, nodes)[0].factors) if coupled else None
-    choose = choose_together if on_accelerator() else choose_in_turn
+    choose = choose_together if on_accelerator() and target.size <= MOST_TOGETHER else choose_in_turn
     choices = choose(target, data, heat, ballot, others, nodes.membership.sum(1))
     parts |= {name: parts[name].at[..., picked].set(trials[name][..., choices, turns]) for name in moved}
     labels = state.labels.at[picked].set(choices // tries)

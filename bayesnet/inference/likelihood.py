@@ -17,7 +17,7 @@ from bayesnet.models.term import Factors, Nodes, Tallies, Values
 from bayesnet.models.ties import Ties
 
 TILE_PAIRS = 50_000  # a tile's predictor and residual stay in a core's own cache
-ACCELERATOR_TILE_PAIRS = 2**24
+ACCELERATOR_TILE_PAIRS = 2**22
 LANES = 16
 
 

@@ -50,7 +50,7 @@ def choose_in_turn(
 def choose_together(
     target: Target, data: Data, heat: Heat, ballot: Ballot, others: list[Factors] | None, sizes: Array
 ) -> Array:
-    """The same choices in a few wide steps, for an accelerator.
+    """The same choices, but for rounding, in a few wide steps, for an accelerator.
 
     All choose at once, each seeing the last round's choices of those before it, until none changes. After k
     rounds the first k are right, so the only fixed point is that of choosing in turn.

@@ -87,8 +87,6 @@ def _labelled(parts: dict[str, Any]) -> Any:
     match parts["kind"]:
         case "categorical":
             return pd.Categorical.from_codes(parts["codes"], parts["categories"], parts["ordered"])
-        case "column" if parts["dtype"] == "str":  # the default for text from pandas 3, and unknown before
-            return values if pd.Series([""]).dtype == object else pd.array(values, dtype="str")
         case "column":
             return values if parts["dtype"] == "object" else pd.array(values, dtype=parts["dtype"])
         case "range":

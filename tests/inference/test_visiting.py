@@ -29,20 +29,23 @@ SIZE, STATES = 70, 20
 def test_choosing_together_gives_the_choices_made_in_turn(make, monkeypatch):
     target, random = make(), np.random.default_rng(0)
     count, data = target.model.communities, Data.of(ties_of(target))
-    heat = Heating(target, count).at(np.array(0.8), True)
-    labels = random.integers(count, size=(STATES, SIZE), dtype=np.int32)
+    used = max(min(count, 2), count - 1)  # a spare community scores minus infinity
+    heat = Heating(target, used).at(np.array(0.8), True)
+    labels = random.integers(used, size=(STATES, SIZE), dtype=np.int32)
     states = State(
         0.5 * random.standard_normal((STATES, target.dimension), np.float32), labels, np.zeros(STATES)
     )
 
+    keys = jax.random.split(jax.random.key(0), STATES)
+
     def moved(together):
         monkeypatch.setattr(label_move, "on_accelerator", lambda: together)
 
-        def move(case):
-            return label_move.move_labels(*case, target, data, heat, jnp.ones(SIZE))[0]
+        def move(key, state, hold):
+            return label_move.move_labels(key, state, target, data, heat, jnp.ones(SIZE), hold)[0]
 
         with own_settings():
-            return jax.lax.map(move, (jax.random.split(jax.random.key(0), STATES), states))
+            return jax.jit(jax.vmap(move))(keys, states, np.arange(STATES) % 5 == 0)
 
     together, in_turn = moved(True), moved(False)
     assert (in_turn.coordinates != states.coordinates).any() or (in_turn.labels != labels).any()
