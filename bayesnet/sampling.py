@@ -22,6 +22,8 @@ from bayesnet.models.model import BayesianModel, Model
 from bayesnet.models.ties import Ties
 from bayesnet.posterior import Posterior
 
+LEAST_DESCENTS = 25  # four chains then have 100, which seldom all miss a mode that weighs 3%
+
 
 def prepare(net: Network, model: BayesianModel, plan: Plan) -> tuple[Target, Ties]:
     """Everything that can be refused is refused here, before any sampling."""
@@ -108,6 +110,6 @@ def _sample_on(
 
 
 def ladder_checks(effort: Effort) -> list[Check]:
-    """Until states have come down from the hot end, ladders can agree just because they started alike."""
-    check = Check("least number of states that came down a ladder", effort.descents, 2, False)
+    """Until many states have come down from the hot end, ladders can agree just because they started alike."""
+    check = Check("least number of states that came down a ladder", effort.descents, LEAST_DESCENTS, False)
     return [check] if effort.rungs > 1 else []
