@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import threading
+import warnings
 from pathlib import Path
 
 import jax
@@ -17,6 +18,7 @@ from bayesnet.crew import Crew
 from bayesnet.inference.exact_run import ExactRun
 from bayesnet.inference.finds import Finds
 from bayesnet.inference.search import Search
+from benchmarks.networks import REAL
 from tests.fits import MODEL, NAMES, SIZE, TRUTH, default_fit, planted, short_fit
 
 
@@ -153,3 +155,12 @@ def test_a_ladder_that_never_turned_over_is_not_converged(monkeypatch):
     fit = short_fit(planted(), warmup=10, draws=10)
     assert fit.effort.rungs == 30
     assert not fit.diagnostics.loc["least number of states that came down a ladder", "passed"]
+
+
+@pytest.mark.thorough
+def test_ladders_that_have_yet_to_meet_a_heavy_mode_are_not_converged(shared_data):
+    # Runs thirty times as long give each of two modes about half, and all chains start in the same one.
+    net = REAL["sampson"].read(shared_data).net
+    with warnings.catch_warnings(action="ignore", category=bn.ConvergenceWarning):
+        fit = bn.fit(net, bn.NESBM(3), draws=2000, progress=False)
+    assert fit.modes[0].weight < 0.7 or not fit.converged
