@@ -159,8 +159,8 @@ def test_a_ladder_that_never_turned_over_is_not_converged(monkeypatch):
 
 @pytest.mark.thorough
 def test_ladders_that_have_yet_to_meet_a_heavy_mode_are_not_converged(shared_data):
-    # Runs thirty times as long give each of two modes about half, and all chains start in the same one.
+    # Long runs give each of two modes about half. All chains start in one, and can stay for 2,000 iterations.
     net = REAL["sampson"].read(shared_data).net
     with warnings.catch_warnings(action="ignore", category=bn.ConvergenceWarning):
-        fit = bn.fit(net, bn.NESBM(3), draws=2000, progress=False)
+        fit = bn.fit(net, bn.NESBM(3), progress=False)
     assert fit.modes[0].weight < 0.7 or not fit.converged
