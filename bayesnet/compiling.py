@@ -25,11 +25,6 @@ CPU_OPTIONS: dict[str, Any] = {
 TRACING = threading.RLock()
 
 
-def on_accelerator() -> bool:
-    """An accelerator wants few, wide operations. A CPU does better with pieces that stay in its cache."""
-    return jax.default_backend() != "cpu"
-
-
 def with_large_loops(function: Callable) -> Callable:
     """XLA takes a loop of many look-ups for a small one, and then compiles it into slower code."""
     passes = f"{CPU_OPTIONS['xla_disable_hlo_passes']},small-while-loop-hoisting"
@@ -88,7 +83,7 @@ def _executable(function: Callable, static: Hashable, structure: Any, types: tup
         lowered = jax.jit(flat).lower(*(jax.ShapeDtypeStruct(*leaf, sharding=place) for leaf in types))
         with _persistent_cache():
             options = CPU_OPTIONS | getattr(function, "cpu_options", {})
-            return lowered.compile(None if on_accelerator() else options)
+            return lowered.compile(options if jax.default_backend() == "cpu" else None)
 
 
 @contextmanager
@@ -98,7 +93,9 @@ def own_settings() -> Iterator[None]:
         settings.enter_context(jax.enable_x64(False))
         settings.enter_context(jax.numpy_rank_promotion("allow"))
         settings.enter_context(jax.numpy_dtype_promotion("standard"))
-        settings.enter_context(jax.default_matmul_precision("highest" if on_accelerator() else None))
+        settings.enter_context(
+            jax.default_matmul_precision(None if jax.default_backend() == "cpu" else "highest")
+        )
         yield
 
 

@@ -4,8 +4,7 @@
     python -m benchmarks.ess --world-trade world_trade.paj
 
 ESS/s is ArviZ's bulk ESS of the tie probabilities of 200 fixed pairs, over the CPU seconds of two chains
-after warm-up, or their wall seconds on a GPU. On the simulated network the peers start at the true labels,
-and our samplers do not.
+after warm-up. On the simulated network the peers start at the true labels, and our samplers do not.
 
 Samplers whose names end in "-fit" time a whole default `bn.fit`: four chains, compiling and diagnostics.
 For the others the time to a good verdict is an estimate: compiling, warm-up of the two chains, and the time

@@ -1,4 +1,4 @@
-"""CPU milliseconds (wall, on a GPU) of one default sweep of NE-SBM, as the simulated network grows.
+"""CPU milliseconds of one default sweep of NE-SBM, as the simulated network grows.
 
     python -m benchmarks.scaling --nodes 100 300 1000 2000
 
@@ -8,6 +8,7 @@ row.
 """
 
 import math
+import time
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,6 @@ def measure(job: Record) -> Record:
     from bayesnet.inference.samplers import SAMPLERS
     from bayesnet.inference.target import Target
     from bayesnet.models.ties import Ties
-    from benchmarks.samplers.stopwatch import clock
 
     net, labels = simulated(job["nodes"])
     model = bn.NESBM(SIMULATED_COMMUNITIES)
@@ -41,12 +41,10 @@ def measure(job: Record) -> Record:
         replica = engine.step(replica, 1.0, sweep.EXPLORING_LENGTH, rate, hold=number < len(rates) // 5)
     step_size = replica.tuning.step_size.item()
 
-    engine.run(replica, 1, 1.0, step_size)  # an accelerator compiles sweeps in a row apart
-
     def milliseconds(length: float) -> float:
-        start = clock()
+        start = time.process_time()
         engine.run(replica, job["sweeps"], 1.0, length)
-        return 1000 * (clock() - start) / job["sweeps"]
+        return 1000 * (time.process_time() - start) / job["sweeps"]
 
     return {
         "steps": int(np.clip(round(sweep.SAMPLING_LENGTH / step_size), 1, sweep.MAX_STEPS)),

@@ -48,7 +48,7 @@ def test_replicas_side_by_side_move_as_they_do_in_turn(monkeypatch):
     model, ties = MODEL.bind(planted())
 
     def step(side_by_side):
-        monkeypatch.setattr(replicas, "on_accelerator", lambda: side_by_side)
+        monkeypatch.setattr(replicas, "fills_a_device", lambda: side_by_side)
         random, target = np.random.default_rng(0), Target(model, SIZE, True)
         engine = replicas.Engine(SAMPLERS["exact"], target, Data.of(ties), 3, random, lambda _: None)
         return engine.step(engine.start(np.tile(TRUTH, (5, 1))), np.geomspace(1, 0.3, 5), 0.5).state

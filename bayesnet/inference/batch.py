@@ -46,6 +46,11 @@ def run_batch(
     return lax.fori_loop(0, count, carry_out, slots)
 
 
+def fills_a_device() -> bool:
+    """An accelerator wants all replicas at once. On a CPU that is slower than one after another."""
+    return jax.default_backend() != "cpu"
+
+
 def run_side_by_side(
     job: tuple[Sampler, Target], data: Data, orders: Order, slots: tuple[State, Any]
 ) -> tuple[State, Any]:

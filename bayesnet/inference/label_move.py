@@ -9,17 +9,14 @@ import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
-from bayesnet.compiling import on_accelerator
 from bayesnet.inference.coordinates import Polar
-from bayesnet.inference.likelihood import Data
+from bayesnet.inference.likelihood import Data, node_log_likelihood, set_column
 from bayesnet.inference.noise import draw, gumbel
 from bayesnet.inference.target import Heat, State, Target
-from bayesnet.inference.visiting import Ballot, choose_in_turn, choose_together
-from bayesnet.models.term import Nodes, Values
+from bayesnet.models.term import Factors, Nodes, Values
 
 TRIALS = 10  # a node's trials over all communities, or 2 in each if that is more
 NODES_A_VISIT = 3  # most nodes are sure of their label, so a move visits a third, favouring the unsure
-MOST_TOGETHER = 2500  # nodes; choosing together holds about 3 N^2 numbers a replica, several times over
 
 
 def has_sides(target: Target) -> bool:
@@ -70,12 +67,24 @@ def move_labels(
     barred = hold_labels & (trial_labels.reshape(choosing.shape) != state.labels[picked])
     scores = jnp.where(barred, -jnp.inf, scores)
     columns = jax.tree.map(lambda part: part.reshape(len(part), -1, visited), trial.factors)
-    ballot = Ballot(picked, state.labels[picked], scores, columns, trial.family)
+
+    def visit(carry: tuple[list[Factors], Array], step: tuple) -> tuple[tuple[list[Factors], Array], Array]:
+        others, sizes = carry
+        turn, node, label, rows = step
+        score, own = jax.tree.map(
+            lambda part: lax.dynamic_index_in_dim(part, turn, -1, False, allow_negative_indices=False),
+            (scores, columns),
+        )
+        sizes -= jnp.arange(count) == label
+        score += jnp.repeat(jnp.log(heat.concentration + sizes), tries)
+        if coupled:
+            score += heat.power * node_log_likelihood(target, rows, own, others, trial.family)
+        choice = jnp.argmax(score)
+        return (set_column(others, node, own, choice), sizes + (jnp.arange(count) == choice // tries)), choice
 
     nodes, turns = target.nodes(state.labels), jnp.arange(visited)
-    others = jax.tree.map(data.pad, target.evaluate(parts, nodes)[0].factors) if coupled else None
-    choose = choose_together if on_accelerator() and target.size <= MOST_TOGETHER else choose_in_turn
-    choices = choose(target, data, heat, ballot, others, nodes.membership.sum(1))
+    start = jax.tree.map(data.pad, target.evaluate(parts, nodes)[0].factors), nodes.membership.sum(1)
+    _, choices = lax.scan(visit, start, (turns, picked, state.labels[picked], data.rows(picked)))
     parts |= {name: parts[name].at[..., picked].set(trials[name][..., choices, turns]) for name in moved}
     labels = state.labels.at[picked].set(choices // tries)
     return state._replace(coordinates=target.join(parts), labels=labels), picked

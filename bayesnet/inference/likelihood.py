@@ -8,7 +8,6 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from bayesnet.compiling import on_accelerator
 from bayesnet.inference.target import Target
 from bayesnet.models.design import Design, with_effects
 from bayesnet.models.families import Family, Side
@@ -17,7 +16,6 @@ from bayesnet.models.term import Factors, Nodes, Tallies, Values
 from bayesnet.models.ties import Ties
 
 TILE_PAIRS = 50_000  # a tile's predictor and residual stay in a core's own cache
-ACCELERATOR_TILE_PAIRS = 2**22
 LANES = 16
 
 
@@ -31,15 +29,6 @@ class Rows(NamedTuple):
     features: list[Array]
     features_back: list[Array]
     units: Values
-
-    def only(self, counted: Array) -> Rows:
-        """With the other pairs unobserved."""
-        tie, observed, tie_back, observed_back = (matrix * counted for matrix in self[:4])
-        return Rows(tie, observed, tie_back, observed_back, *self[4:])
-
-    def towards(self, nodes: Array) -> Rows:
-        """The pairs with these nodes alone."""
-        return jax.tree.map(lambda part: part[..., nodes], self._replace(units={}))._replace(units=self.units)
 
 
 class Data(NamedTuple):
@@ -60,8 +49,7 @@ class Data(NamedTuple):
     @classmethod
     def of(cls, ties: Ties) -> Data:
         size = ties.size
-        pairs = ACCELERATOR_TILE_PAIRS if on_accelerator() else TILE_PAIRS
-        tiles = math.ceil(size / max(LANES, pairs // size))
+        tiles = math.ceil(size / max(LANES, TILE_PAIRS // size))
         rows = (
             math.ceil(size / tiles / (LANES // 2)) * (LANES // 2)
             if tiles > 1

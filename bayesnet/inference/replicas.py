@@ -6,15 +6,14 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from bayesnet.compiling import call, on_accelerator
-from bayesnet.inference.batch import SLOTS, Sampler, run_batch, run_side_by_side
+from bayesnet.compiling import call
+from bayesnet.inference.batch import SLOTS, Sampler, fills_a_device, run_batch, run_side_by_side
 from bayesnet.inference.heating import Heating
 from bayesnet.inference.likelihood import Data
 from bayesnet.inference.sweep import Order
 from bayesnet.inference.target import State, Target
 
 PAIRS_A_CALL = 8_000_000  # sweeps times pairs in one call, which cannot be interrupted
-ACCELERATOR_PAIRS_A_CALL = 200_000_000
 
 
 class Replicas(NamedTuple):
@@ -55,8 +54,7 @@ class Engine:
         self.sampler, self.target, self.communities, self.random = sampler, target, communities, random
         self.sweeps = 0
         self._data, self._report = data, report
-        pairs = ACCELERATOR_PAIRS_A_CALL if on_accelerator() else PAIRS_A_CALL
-        self._most = int(np.clip(pairs // target.size**2, 1, SLOTS))
+        self._most = int(np.clip(PAIRS_A_CALL // target.size**2, 1, SLOTS))
         self.heating = Heating(target, communities)
 
     def start(self, labels: np.ndarray) -> Replicas:
@@ -92,7 +90,7 @@ class Engine:
         keys = self.random.integers(2**32, size=(total, 2), dtype=np.uint32)
         orders = Order(keys, self.heating.at(power, reined), length, rate, hold)  # type: ignore[arg-type]
         job = self.sampler, self.target
-        if not chained and self.sampler.tempers and on_accelerator():
+        if not chained and self.sampler.tempers and fills_a_device():
             self.sweeps += total
             self._report(total)
             return Replicas(*call(run_side_by_side, job, self._data, orders, tuple(replicas)))

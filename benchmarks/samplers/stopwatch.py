@@ -1,17 +1,10 @@
-"""Seconds by stage, with JAX's tracing and compiling set apart wherever they happen."""
+"""CPU seconds by stage, with JAX's tracing and compiling set apart wherever they happen."""
 
 import time
 
 from jax import monitoring
 
-from bayesnet.compiling import on_accelerator
-
 COMPILE_EVENTS = "/jax/core/compile/"
-
-
-def clock() -> float:
-    """CPU seconds, or wall seconds where the work is not the CPU's."""
-    return time.perf_counter() if on_accelerator() else time.process_time()
 
 
 class Stopwatch:
@@ -19,7 +12,7 @@ class Stopwatch:
 
     def __init__(self) -> None:
         self._seconds = dict.fromkeys(("compile", "warmup", "sampling"), 0.0)
-        self._stage, self._depth, self._since = "warmup", 0, clock()
+        self._stage, self._depth, self._since = "warmup", 0, time.process_time()
         # JAX reports a scalar as each such event starts, and a duration as it ends. They nest.
         monitoring.register_scalar_listener(lambda event, *_, **__: self._nest(event, 1))
         monitoring.register_event_duration_secs_listener(lambda event, *_, **__: self._nest(event, -1))
@@ -40,6 +33,6 @@ class Stopwatch:
             self._depth += change
 
     def _charge(self) -> None:
-        now = clock()
+        now = time.process_time()
         self._seconds["compile" if self._depth else self._stage] += now - self._since
         self._since = now
