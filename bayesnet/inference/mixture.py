@@ -21,6 +21,9 @@ from bayesnet.models.term import Nodes, Values
 
 def is_mixture(target: Target) -> bool:
     """A user's term may have its own use for the labels, so a model with one is left to the label move."""
+    # In a plane, chains with summed labels settle in different folds far more often.
+    if any(term.can_fold for term in target.model.terms):
+        return False
     others = {type(term) for term in target.model.terms} - {Intercept, Sociality}
     return others == {ClusteredDistance} and target.model.communities > 1 and not uses_likelihood(target)
 

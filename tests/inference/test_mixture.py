@@ -55,6 +55,7 @@ def test_only_models_whose_use_of_the_labels_is_known_are_summed():
     def summed(*terms):
         return is_mixture(Target(bn.Model([Intercept(), *terms], communities=3).expand(True), 9, True))
 
-    assert summed(ClusteredDistance(), Sociality())
-    assert not summed(OwnClusters())
-    assert not summed(ClusteredDistance(), Sociality(between_only=True))
+    assert summed(ClusteredDistance(3), Sociality())
+    assert not summed(ClusteredDistance(2), Sociality())
+    assert not summed(OwnClusters(3))
+    assert not summed(ClusteredDistance(3), Sociality(between_only=True))

@@ -63,7 +63,7 @@ def test_default_sweep_of_other_models(make):
 
 @pytest.mark.parametrize("power", [1.0, 0.33])
 def test_clusters_with_their_labels_summed_out(power):
-    target = target_of(OTHERS["LPCM"], False)
+    target = target_of(OTHERS["LPCM-equal-spreads"], False)
     found = joint_test(kernels.default_sweep, target, 8192, 4, heat_at(target, power))
     assert worst(found) < LIMIT, found
 

@@ -43,7 +43,7 @@ def test_a_wrong_use_of_covariates_or_modes_is_caught(plant, kernel, case, monke
 
 def test_labels_summed_out_with_the_wrong_weights_are_caught(monkeypatch):
     planted.proportions_ignored_in_the_sum(monkeypatch)
-    target = target_of(OTHERS["LPCM"], False)
+    target = target_of(OTHERS["LPCM-equal-spreads"], False)
     planted.assert_caught(joint_test(planted.recompiled(kernels.default_sweep), target, 4096, 4))
 
 
